@@ -1,0 +1,32 @@
+"""The card game War as a Gymnasium environment. Importing this registers the environments."""
+
+import gymnasium
+
+from war_gym.arena.matches import Game, Games, play_game, simulate
+from war_gym.engine.orders import ACTIONS
+from war_gym.players import Counter, CounterFree, PlayerError, Policy, Turn, get_player
+from war_gym.rules import PRESETS, Rules
+
+__version__ = "0.1.0"
+__all__ = [
+    "ACTIONS",
+    "PRESETS",
+    "Counter",
+    "CounterFree",
+    "Game",
+    "Games",
+    "PlayerError",
+    "Policy",
+    "Rules",
+    "Turn",
+    "get_player",
+    "play_game",
+    "simulate",
+]
+
+for _name in ("War", "WarFree"):
+    gymnasium.register(
+        f"{_name}-v0",
+        entry_point=f"war_gym.envs.single:{_name}Env",
+        vector_entry_point=f"war_gym.envs.vector:{_name}VectorEnv",
+    )

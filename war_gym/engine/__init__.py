@@ -1,0 +1,1 @@
+"""The game itself, compiled with Numba. Internal: docs/architecture.md is the guide."""

@@ -1,0 +1,49 @@
+"""Turn `Rules` into the record that compiled code reads."""
+
+from itertools import chain
+from typing import get_args
+
+import numpy as np
+
+from war_gym.engine.state import ENDLESS, SETUP, Array
+from war_gym.limits import MAX_CARDS, MAX_RANK
+from war_gym.rules import Decks, Rules, Short
+
+# What ranks 2 to ace count for, in hundredths. Other decks stretch these over their own ranks.
+STRENGTH = (20, 20, 25, 30, 35, 45, 55, 70, 90, 120, 170, 260, 600)  # for views and rewards
+WORTH = STRENGTH
+
+
+def make_setup(rules: Rules, deck: list[int]) -> Array:
+    """`deck` is the make-up of the whole deck, which every player knows."""
+    setups = np.zeros(1, SETUP)
+    setup = setups[0]
+    setup["players"] = rules.players
+    setup["face_down"] = min(rules.face_down, MAX_CARDS)  # more than that can make no difference
+    setup["short"] = get_args(Short).index(rules.short)
+    setup["only_tied_fight"] = rules.war_among == "tied"
+    setup["side_piles"] = rules.winnings == "shuffled_pile"
+    setup["max_rounds"] = rules.max_rounds or ENDLESS
+    setup["deck_size"] = len(deck)
+    setup["top_rank"] = max(deck)
+    setup["deck"][: len(deck)] = deck
+    setup["copies"] = np.bincount(deck, minlength=MAX_RANK + 1)
+    ranks = np.unique(deck)
+    standing = np.linspace(len(STRENGTH) - 1, 0, len(ranks))[::-1]
+    for field, values in (("strength", STRENGTH), ("worth", WORTH)):
+        setup[field][ranks] = np.interp(standing, range(len(values)), values).round()
+    setup["total_strength"] = setup["strength"][deck].sum()
+    setup["relative_strength"] = setup["strength"] / setup["strength"].max()
+    setup["per_card"] = np.arange(MAX_CARDS + 1) / len(deck)
+    setup["level"][ranks] = np.arange(1, len(ranks) + 1) / len(ranks)
+    setup["signed_level"] = setup["level"], 0 - setup["level"]
+    return setups
+
+
+def give_decks(setups: Array, decks: Decks | None) -> None:
+    """Have the games that start from now on begin with `decks`, or with None be dealt."""
+    setups["decks_given"] = decks is not None
+    if decks is not None:
+        cards = list(chain(*decks))
+        setups["given_sizes"][0, : len(decks)] = [len(deck) for deck in decks]
+        setups["given_cards"][0, : len(cards)] = cards

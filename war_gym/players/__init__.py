@@ -1,0 +1,21 @@
+"""Everything that can sit at the table."""
+
+from war_gym.players.base import Player, PlayerError
+from war_gym.players.counter import Counter, CounterFree
+from war_gym.players.function import Turn
+from war_gym.players.lookup import PlayerLike, PlayersLike, get_player, get_players, player_names
+from war_gym.players.policy import Policy
+
+__all__ = [
+    "Counter",
+    "CounterFree",
+    "Player",
+    "PlayerError",
+    "PlayerLike",
+    "PlayersLike",
+    "Policy",
+    "Turn",
+    "get_player",
+    "get_players",
+    "player_names",
+]

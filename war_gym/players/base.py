@@ -1,0 +1,72 @@
+"""What every player is, and the fixed strategies."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from war_gym.engine.batch import Batch
+from war_gym.engine.orders import ASK, BY_CHANCE, STRATEGIES
+from war_gym.engine.state import Array
+from war_gym.rules import Rules
+
+
+class PlayerError(ValueError):
+    """A player could not be loaded, or failed in the middle of a game."""
+
+
+class Player:
+    """Anything that puts pots under. It holds no state of a game, so threads can share it."""
+
+    name: str
+    strategy = ASK  # what the engine does with this player's pots
+    remembers = False
+    knows_only_its_deck = False
+    by_chance = False
+    games_at_once = 1000  # about a second's work or less, so that Ctrl-C is heard
+
+    @property
+    def label(self) -> str:
+        """The name as results show it."""
+        return self.name
+
+    def check(self, rules: Rules) -> None:
+        """Raise ValueError if this player cannot play by `rules`."""
+        if rules.max_rounds is None:
+            raise ValueError(
+                "max_rounds=None is only for fixed strategies that leave nothing to chance, "
+                f"and {self.name} is not one"
+            )
+
+    def move(self, batch: Batch, asked: Array) -> None:
+        """Put under the waiting pot of each asked game."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return f"<player {self.name}>"
+
+
+class Fixed(Player):
+    """A strategy that the engine plays by itself."""
+
+    games_at_once = 20_000
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.strategy = STRATEGIES.index(name)
+        self.by_chance = bool(BY_CHANCE >> self.strategy & 1)
+
+    def check(self, rules: Rules) -> None:
+        if self.by_chance:
+            super().check(rules)
+        if rules.max_rounds is None and rules.winnings == "shuffled_pile":
+            raise ValueError("max_rounds=None needs a game without chance, not a shuffled pile")
+
+    def move(self, batch: Batch, asked: Array) -> None:
+        batch.pick_up(asked, np.full(len(asked), self.strategy))
+
+
+def answer(batch: Batch, players: Sequence[Player], asked: Array) -> None:
+    """Have each asked game's taker move. The games' `player` fields index `players`."""
+    takers = batch.games["player"][asked, batch.games["taker"][asked]]
+    for taker in np.unique(takers):
+        players[taker].move(batch, asked[takers == taker])

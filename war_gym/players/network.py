@@ -1,0 +1,51 @@
+"""Trained networks, run without torch."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from war_gym.engine.dense import dense
+from war_gym.engine.state import Array
+from war_gym.players.policy import Policy
+from war_gym.rules import Rules
+
+Layers = Sequence[tuple[Array, Array]]  # each a matrix of inputs by outputs, and its biases
+ACTIVATIONS = ("tanh", "relu")
+
+
+class Network(Policy):
+    """A multi-layer perceptron that plays the action with the highest output."""
+
+    def __init__(
+        self, name: str, layers: Layers, activation: str, env: str, observation: str, rules: Rules, masked: bool
+    ) -> None:
+        super().__init__(self._best_actions, name, observation, env, masked)
+        self.layers, self.activation, self.env, self.rules = layers, activation, env, rules
+
+    def check(self, rules: Rules) -> None:
+        """The table and the deck decide what the inputs mean. Other rules can differ."""
+        super().check(rules)
+        for field in ("players", "ranks", "suits", "jokers"):
+            trained, wanted = getattr(self.rules, field), getattr(rules, field)
+            if trained != wanted:
+                raise ValueError(
+                    f"{self.name} was trained with {field}={trained} and cannot play with "
+                    f"{field}={wanted}"
+                )
+
+    def scores(self, views: Array) -> Array:
+        signal = views
+        for depth, (weights, biases) in enumerate(self.layers):
+            if depth:
+                signal = np.tanh(signal) if self.activation == "tanh" else np.maximum(signal, 0)
+            if signal.shape[1] != len(weights):
+                raise ValueError(f"{self.name} takes {len(weights)} inputs, not {signal.shape[1]}")
+            inputs, signal = signal, np.empty((len(signal), len(biases)), np.float32)
+            dense(inputs, weights, biases, signal)
+        return signal
+
+    def _best_actions(self, views: Array, masks: Array | None = None) -> Array:
+        scores = self.scores(views)
+        if masks is not None:
+            scores[~masks] = -np.inf
+        return np.asarray(scores.argmax(axis=1))

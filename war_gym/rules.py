@@ -1,0 +1,117 @@
+"""The forms of War that can be played. docs/rules.md spells each field out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from war_gym.limits import MAX_CARDS, MAX_PLAYERS, MAX_RANK, MAX_ROUNDS, one_of, whole
+
+Short = Literal["last_card", "lose", "draw"]
+WarAmong = Literal["all", "tied"]
+Winnings = Literal["bottom", "shuffled_pile"]
+Decks = Sequence[Sequence[int]]
+
+LOWEST_RANK = 2
+MAX_RANKS = MAX_RANK - LOWEST_RANK + 1
+
+
+@dataclass(frozen=True)
+class Rules:
+    """One form of War. The defaults are those of Torvik's 2023 paper."""
+
+    players: int = 2
+    ranks: int = 13
+    suits: int = 4
+    jokers: int = 0
+    face_down: int = 3
+    short: Short = "last_card"
+    war_among: WarAmong = "all"
+    winnings: Winnings = "bottom"
+    max_rounds: int | None = 5000
+
+    def __post_init__(self) -> None:
+        checked = {
+            "players": whole("players", self.players, 2, MAX_PLAYERS),
+            "ranks": whole("ranks", self.ranks, 1, MAX_RANKS),
+            "suits": whole("suits", self.suits, 1, MAX_CARDS),
+            "jokers": whole("jokers", self.jokers, 0, MAX_CARDS),
+            "face_down": whole("face_down", self.face_down, 0),
+            "short": one_of("short", self.short, get_args(Short)),
+            "war_among": one_of("war_among", self.war_among, get_args(WarAmong)),
+            "winnings": one_of("winnings", self.winnings, get_args(Winnings)),
+        }
+        if self.max_rounds is not None:
+            checked["max_rounds"] = whole("max_rounds", self.max_rounds, 1, MAX_ROUNDS)
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+        whole("the number of ranks, counting the joker,", self.distinct_ranks, 1, MAX_RANKS)
+        whole(f"the number of cards for {self.players} players", self.cards, self.players, MAX_CARDS)
+
+    @property
+    def cards(self) -> int:
+        return self.ranks * self.suits + self.jokers
+
+    @property
+    def distinct_ranks(self) -> int:
+        """How many different cards there are: the ranks, and the joker if there is one."""
+        return self.ranks + (self.jokers > 0)
+
+    @property
+    def deck(self) -> list[int]:
+        """Every card, lowest first."""
+        joker = LOWEST_RANK + self.ranks
+        suited = [rank for rank in range(LOWEST_RANK, joker) for _ in range(self.suits)]
+        return suited + [joker] * self.jokers
+
+    def __str__(self) -> str:
+        for name, preset in PRESETS.items():
+            if self == preset:
+                return name
+        changed = (field.name for field in fields(self) if getattr(self, field.name) != field.default)
+        return "paper with " + ", ".join(f"{name}={getattr(self, name)}" for name in changed)
+
+
+PRESETS = {
+    "paper": Rules(),
+    "blog": Rules(short="lose"),
+    "pagat": Rules(face_down=1, short="lose"),
+    "bataille": Rules(face_down=0, short="lose"),
+}
+
+
+def as_rules(rules: Rules | str) -> Rules:
+    """Accept a `Rules` or the name of a preset."""
+    return rules if isinstance(rules, Rules) else PRESETS[one_of("rules", rules, PRESETS)]
+
+
+def checked_decks(decks: Any, rules: Rules) -> list[list[int]]:
+    """Return one list of ranks for each player, or say what is wrong with `decks`."""
+    if not _is_list(decks) or not all(map(_is_list, decks)):
+        raise TypeError("decks must hold one list of ranks for each player, as in [[14, 2], [9, 3]]")
+    if len(decks) != rules.players:
+        raise ValueError(f"the rules are for {rules.players} players, but decks holds {len(decks)}")
+    if not all(map(len, decks)):
+        raise ValueError("every deck needs at least one card")
+    whole("the number of cards in decks", sum(map(len, decks)), 1, MAX_CARDS)
+    return [[whole("a card's rank", card, 1, MAX_RANK) for card in deck] for deck in decks]
+
+
+def foreign_cards(decks: Decks, rules: Rules) -> list[int]:
+    """The ranks that `decks` hold more often than the rules' deck does."""
+    return sorted(Counter(card for deck in decks for card in deck) - Counter(rules.deck))
+
+
+def require_own_cards(decks: Decks, rules: Rules, user: str) -> None:
+    if foreign := foreign_cards(decks, rules):
+        raise ValueError(
+            f"{user} takes only cards from its rules' deck, which has too few of rank {foreign[0]}"
+        )
+
+
+def _is_list(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, Sequence) and not isinstance(value, str)
