@@ -2,6 +2,7 @@
 
 import gymnasium
 
+from war_gym.arena.evaluation import compare
 from war_gym.arena.matches import Game, Games, play_game, simulate
 from war_gym.engine.orders import ACTIONS
 from war_gym.players import Counter, CounterFree, PlayerError, Policy, Turn, get_player
@@ -19,6 +20,7 @@ __all__ = [
     "Policy",
     "Rules",
     "Turn",
+    "compare",
     "get_player",
     "play_game",
     "simulate",

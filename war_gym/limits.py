@@ -1,6 +1,7 @@
 """The largest inputs that the library takes, and the checks that enforce them."""
 
 import difflib
+import operator
 from collections.abc import Collection
 from numbers import Integral
 from typing import Any
@@ -49,6 +50,16 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     raise ValueError(f"unknown {name} {value!r}.{hint} The choices are {', '.join(choices)}.")
 
 
+def checked_action(action: Any, action_count: int) -> int:
+    try:
+        number = operator.index(action)
+    except TypeError:
+        raise TypeError(f"an action must be a whole number, not {action!r}") from None
+    if not 0 <= number < action_count:
+        raise ValueError(f"an action must be from 0 to {action_count - 1}, not {number}")
+    return number
+
+
 def checked_actions(actions: Any, batch_size: int, action_count: int) -> NDArray[np.int64]:
     """Return a batch of actions as a new array that is safe to hand to compiled code."""
     array = np.asarray(actions)
@@ -59,5 +70,5 @@ def checked_actions(actions: Any, batch_size: int, action_count: int) -> NDArray
     checked = array.astype(np.int64)
     wrong = checked.view(np.uint64) >= action_count
     if wrong.any():
-        raise ValueError(f"an action must be from 0 to {action_count - 1}, not {array[wrong][0]}")
+        checked_action(array[wrong][0], action_count)
     return checked

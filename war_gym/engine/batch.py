@@ -10,9 +10,10 @@ import numpy as np
 
 from war_gym.engine import search, turns
 from war_gym.engine.layout import LOOKAHEAD_SAMPLES, VIEWS, view_size
-from war_gym.engine.orders import ACTION_COUNT, SMF
+from war_gym.engine.orders import ACTION_COUNT, RANDOM, SMF
 from war_gym.engine.setup import make_setup
 from war_gym.engine.state import (
+    UNKNOWN,
     WAITING,
     Array,
     game_dtype,
@@ -121,11 +122,15 @@ class Batch:
         by_rank = np.argsort(game["pot"][: len(ranks)], kind="stable")
         game["order"][np.argsort(ranks, kind="stable")] = by_rank
 
-    def order_of(self, index: int, strategy: int) -> list[int]:
-        """The ranks of a waiting pot as `strategy` would put them under."""
-        turns.write_order(self.games, self.setups, index, strategy)
-        game = self.games[index]
-        return list(game["pot"][game["order"][: game["pot_size"]]].tolist())
+    def preview(self, index: int, action: int, free: bool = False) -> list[int]:
+        """The ranks that an action would put under, in order. A shuffle's are all UNKNOWN."""
+        games = self.games[index : index + 1].copy()
+        game, state = games[0], (games, self.memories[:1, :0].copy(), self.setups)
+        move = turns.place_cards if free else turns.pick_up_by
+        move(*state, self.everyone[:1], np.array([action], np.int64))
+        settled = game["placed"] if game["status"] == WAITING else game["pot_size"]
+        ranks = game["pot"][game["order"][:settled]].tolist()
+        return [UNKNOWN] * len(ranks) if action == RANDOM and not free else list(ranks)
 
 
 def action_count(rules: Rules, free: bool) -> int:

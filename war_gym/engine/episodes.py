@@ -17,7 +17,7 @@ UNDEALT, OPENING, READY, MOVING, OVER = range(5)
 SLOT = record(stage=np.int64, next_number=np.int64, strength=np.int64, dealt_strength=np.int64)
 PLAN = record(
     seed=np.int64,
-    view=np.int64,
+    sight=np.int64,
     free=np.bool_,
     shaped=np.bool_,
     limit_is_draw=np.bool_,
@@ -94,7 +94,7 @@ def step(
                         rewards[index] = result
                     stage = UNDEALT if plan.redeal_at_once else OVER
             out = final_views[index] if stage == UNDEALT else views[index]
-            write_view(out, game, minds, setup, scratch, 0, plan.view, plan.free)
+            write_view(out, game, minds, setup, scratch, 0, plan.sight, plan.free)
             if stage != UNDEALT:
                 counts[ROUNDS, index], counts[WARS, index] = game.rounds, game.wars
                 stage = OVER if stage == OVER else READY

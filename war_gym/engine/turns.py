@@ -2,7 +2,7 @@
 
 from war_gym.engine.decks import pot_waiting
 from war_gym.engine.jit import kernel
-from war_gym.engine.orders import ACTION_COUNT, ASK, RANDOM, SMF, arrange, first_alike
+from war_gym.engine.orders import ACTION_COUNT, ASK, RANDOM, SMF, first_alike
 from war_gym.engine.state import WAITING, Array
 from war_gym.engine.views import write_view
 from war_gym.engine.watched import (
@@ -38,11 +38,6 @@ def pick_up_by(games: Array, memories: Array, setups: Array, asked: Array, strat
 def place_cards(games: Array, memories: Array, setups: Array, asked: Array, actions: Array) -> None:
     for row, index in enumerate(asked):
         place_card(games[index], memories[index], setups[0], actions[row])
-
-
-@kernel
-def write_order(games: Array, setups: Array, index: int, strategy: int) -> None:
-    arrange(games[index], setups[0], strategy, games[index].order)
 
 
 @kernel

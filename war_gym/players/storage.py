@@ -26,6 +26,7 @@ from war_gym.rules import Rules
 FORMAT = 1
 CARD = "card.json"
 WEIGHTS = "weights.safetensors"
+CURVE = "curve.csv"
 # The entries of a card that say how to play the weights, and so count towards their checksum.
 PLAY = ("format", "env", "observation", "rules", "activation", "masked")
 

@@ -1,0 +1,101 @@
+"""What the commands share: flags for the rules, progress, and ending without a traceback."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, replace
+from typing import Annotated, Any, Literal, TypeVar
+
+import tyro
+from rich.console import Console
+from rich.progress import Progress, TextColumn
+
+from war_gym.extras import MissingExtraError
+from war_gym.rules import Rules, Short, WarAmong, Winnings, as_rules
+from war_gym.text import printable
+
+Options = TypeVar("Options")
+INTERRUPTED = 130
+
+
+@dataclass
+class RuleFlags:
+    rules: str = "paper"
+    """A preset: paper, blog, pagat or bataille. The flags below change single fields of it."""
+    num_players: int | None = None
+    """Players at the table, 2 to 8."""
+    ranks: int | None = None
+    """Ranks in the deck."""
+    suits: int | None = None
+    """Cards of each rank."""
+    jokers: int | None = None
+    """Jokers, which beat every rank."""
+    face_down: int | None = None
+    """Cards laid face down in a war."""
+    short: Short | None = None
+    """What happens to a player with too few cards for a war."""
+    war_among: WarAmong | None = None
+    """Who fights a war."""
+    winnings: Winnings | None = None
+    """Where a pot goes."""
+    max_rounds: int | Literal["none", "None"] | None = None
+    """The round limit; none plays to the end or to a cycle."""
+
+    def to_rules(self) -> Rules:
+        flags = {**vars(self), "players": self.num_players}
+        given = {field.name: flags[field.name] for field in fields(Rules) if flags[field.name] is not None}
+        if isinstance(self.max_rounds, str):
+            given["max_rounds"] = None
+        return replace(as_rules(self.rules), **given)
+
+    def rule_flags(self) -> list[str]:
+        """The flags that would give these rules again."""
+        changed = (field for field in fields(RuleFlags) if getattr(self, field.name) != field.default)
+        return [text for field in changed for text in (flag(field.name), str(getattr(self, field.name)))]
+
+
+# For a command whose --players is not taken by a list of names.
+PlayerCount = Annotated[int | None, tyro.conf.arg(aliases=["--players"], help="Players at the table, 2 to 8.")]
+
+
+def flag(field: str) -> str:
+    return "--" + field.replace("_", "-")
+
+
+def parse(options: type[Options], default: Any = tyro.MISSING_NONPROP) -> Options:
+    spec = getattr(sys.modules["__main__"], "__spec__", None)
+    program = f"python -m {spec.name}" if spec else None
+    config = (tyro.conf.DisallowNone, tyro.conf.FlagCreatePairsOff)
+    return tyro.cli(options, prog=program, default=default, config=config)
+
+
+def run(main: Callable[[], None]) -> None:
+    """Run a command. What the user can mend ends it with one line and a non-zero status."""
+    try:
+        main()
+        sys.stdout.flush()
+    except BrokenPipeError:  # as under `| head`; Python would complain again when it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (ValueError, TypeError, OSError, MissingExtraError) as error:
+        sys.exit(f"error: {printable(str(error))}")
+    except KeyboardInterrupt as interrupt:
+        print(f"\nStopped. {interrupt}".rstrip(), file=sys.stderr)
+        sys.exit(INTERRUPTED)
+
+
+def console() -> Console:
+    """Standard output, where text is never markup and a pipe never folds a table."""
+    width = None if sys.stdout.isatty() else 1000
+    return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[..., None]]:
+    """Yield update(done, total, note=""). The bar shows only on a terminal, on standard error."""
+    columns = *Progress.get_default_columns(), TextColumn("{task.fields[note]}", markup=False)
+    hidden = not sys.stderr.isatty()
+    with Progress(*columns, console=Console(stderr=True), transient=True, disable=hidden, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=None, note="")
+        yield lambda done, total, note="": bar.update(task, completed=done, total=total, note=note)

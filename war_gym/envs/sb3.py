@@ -1,0 +1,115 @@
+"""The batch of games as a Stable-Baselines3 `VecEnv`, which resets in the same step."""
+
+import time
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from war_gym.engine.episodes import FINAL_ROUNDS, FINAL_WARS, ROUNDS, TERMINATED, TRUNCATED, WARS, WON
+from war_gym.engine.state import Array
+from war_gym.envs.core import Episodes, Step, fresh_seed
+from war_gym.envs.screen import FRAMES_PER_SECOND, Screen
+from war_gym.extras import require
+from war_gym.limits import checked_actions
+
+require("train")
+
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices  # noqa: E402
+
+
+class WarVecEnv(VecEnv):
+    """`num_envs` games of War-v0. It reports episodes itself, so it needs no `VecMonitor`."""
+
+    free = False
+
+    def __init__(self, num_envs: int = 1, **arguments: Any) -> None:
+        self.episodes = Episodes(num_envs, self.free, True, **arguments)
+        self.rules, self.layout = self.episodes.rules, self.episodes.layout
+        self.render_mode = self.episodes.render_mode
+        self.num_envs = self.episodes.size
+        actions = spaces.Discrete(self.episodes.action_count)
+        super().__init__(self.num_envs, self.episodes.observation_space, actions)
+        self.metadata["render_fps"] = FRAMES_PER_SECOND
+        self._screen = Screen(self.render_mode)
+        self._returns = np.zeros(self.num_envs)
+        self._lengths = np.zeros(self.num_envs, np.int64)
+        self._actions = np.zeros(self.num_envs, np.int64)
+        self._started_at = time.time()
+
+    def reset(self) -> Array:
+        seed, options = self._seeds[0], self._options
+        if seed is None and not self.episodes.seeded:
+            seed = fresh_seed(np.random.default_rng())
+        if any(repr(other) != repr(options[0]) for other in options):
+            raise ValueError("every game of a WarVecEnv takes the same options")
+        step = self.episodes.reset(seed, options[0])
+        self._reset_seeds()
+        self._reset_options()
+        self._returns[:] = self._lengths[:] = 0
+        self.reset_infos = _infos(step)
+        return step.views
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = checked_actions(actions, self.num_envs, self.episodes.action_count)
+
+    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        step = self.episodes.step(self._actions)
+        self._returns += step.rewards
+        self._lengths += 1
+        infos, ended = _infos(step), step.flags[TERMINATED] | step.flags[TRUNCATED]
+        for index in np.flatnonzero(ended).tolist():
+            self.reset_infos[index], infos[index] = infos[index], self._final_info(step, index)
+        self._returns[ended] = self._lengths[ended] = 0
+        return step.views, step.rewards.astype(np.float32), ended, infos
+
+    def _final_info(self, step: Step, index: int) -> dict[str, Any]:
+        seconds = time.time() - self._started_at
+        return {
+            "rounds": step.counts.item(FINAL_ROUNDS, index),
+            "wars": step.counts.item(FINAL_WARS, index),
+            "is_success": step.flags.item(WON, index),
+            "TimeLimit.truncated": step.flags.item(TRUNCATED, index),
+            "terminal_observation": step.final_views[index].copy(),
+            "episode": {"r": self._returns.item(index), "l": self._lengths.item(index), "t": seconds},
+        }
+
+    def action_masks(self) -> Array:
+        return self.episodes.action_masks()
+
+    def get_images(self) -> list[Any]:
+        return [self._screen.show(self.episodes.scene(index)) for index in range(self.num_envs)]
+
+    def close(self) -> None:
+        self._screen.close()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise AttributeError(f"the games of a WarVecEnv have no attributes of their own: {attr_name}")
+
+    def env_method(
+        self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
+    ) -> list[Any]:
+        if method_name == "action_masks":
+            return list(self.action_masks()[list(self._get_indices(indices))])
+        if method_name == "render":
+            shown = [0] if self.render_mode == "human" else self._get_indices(indices)
+            return [self._screen.show(self.episodes.scene(index)) for index in shown]
+        raise AttributeError(f"the games of a WarVecEnv have no method {method_name!r}")
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        """It does a `Monitor`'s job, and saying so keeps `evaluate_policy` from warning."""
+        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+
+
+class WarFreeVecEnv(WarVecEnv):
+    """`num_envs` games of WarFree-v0."""
+
+    free = True
+
+
+def _infos(step: Step) -> list[dict[str, Any]]:
+    counts = zip(step.counts[ROUNDS].tolist(), step.counts[WARS].tolist(), strict=True)
+    return [{"rounds": rounds, "wars": wars} for rounds, wars in counts]

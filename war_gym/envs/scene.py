@@ -1,0 +1,94 @@
+"""A moment of a game, in the plain terms that drawing needs, and as text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from war_gym.engine import reading
+from war_gym.engine.batch import Batch
+from war_gym.engine.state import DRAW, LIMIT, UNKNOWN, WAITING, WIN
+from war_gym.rules import LOWEST_RANK, Rules
+from war_gym.text import printable
+
+RENDER_MODES = ("ansi", "rgb_array", "human")
+COURT = {11: "J", 12: "Q", 13: "K", 14: "A"}
+
+
+@dataclass(frozen=True)
+class Seat:
+    name: str
+    deck: list[int]  # top first; here and in the pile, UNKNOWN is a card that the viewer cannot see
+    pile: list[int]
+    face_up: list[bool]
+
+
+@dataclass(frozen=True)
+class Scene:
+    rules: Rules
+    seats: list[Seat]
+    round: int
+    wars: int
+    news: str
+    full_view: bool
+    chosen: Sequence[int] = ()  # the last pot that `chooser` put under, in order
+    chooser: int = 0
+
+    @property
+    def heading(self) -> str:
+        wars = f"{self.wars} war{'s' * (self.wars != 1)}"
+        return f"Round {self.round}, {wars}{', full view' * self.full_view}"
+
+    @property
+    def chosen_caption(self) -> str:
+        verb = "shuffled" if UNKNOWN in self.chosen else "put"
+        return f"{self.seats[self.chooser].name} {verb} under"
+
+
+def read_scene(batch: Batch, index: int, names: Sequence[str], viewer: int | None) -> Scene:
+    """What `viewer` sees and remembers of a game; with None, everything."""
+    game, names = batch.games[index], [printable(name) for name in names]
+    status, taker = int(game["status"]), int(game["taker"])
+    seats = []
+    for seat, name in enumerate(names):
+        deck, pile, face_up = reading.deck(game, seat), reading.pile(game, seat), reading.face_up(game, seat)
+        if viewer is not None and viewer < batch.memories.shape[1]:
+            known = reading.known_deck(game, batch.memories[index, viewer], seat)
+            deck = [rank or UNKNOWN for rank in known]
+        elif viewer is not None:
+            deck = [UNKNOWN] * len(deck)
+        if viewer not in (None, taker):
+            pile = [rank if up else UNKNOWN for rank, up in zip(pile, face_up, strict=True)]
+        seats.append(Seat(name, deck, pile, face_up))
+    news = {
+        WAITING: f"Pot to {names[taker]}",
+        WIN: f"Winner: {names[taker]}",
+        DRAW: "A draw",
+        LIMIT: "Stopped at the round limit",
+    }.get(status, "" if seats[0].deck else f"Out of cards: {names[0]}")
+    return Scene(batch.rules, seats, int(game["rounds"]), int(game["wars"]), news, viewer is None)
+
+
+def card_name(rank: int, rules: Rules) -> str:
+    if rank == UNKNOWN:
+        return "?"
+    if rules.jokers and rank == LOWEST_RANK + rules.ranks:
+        return "Jk"
+    return COURT.get(rank, str(rank)) if rules.ranks <= 13 else str(rank)
+
+
+def card_names(ranks: Sequence[int], rules: Rules) -> str:
+    return " ".join(card_name(rank, rules) for rank in ranks)
+
+
+def as_text(scene: Scene) -> str:
+    """Cards that were laid face down stand in brackets."""
+    lines = [f"{scene.heading}. {scene.news}".strip()]
+    if scene.chosen:
+        lines.append(f"{scene.chosen_caption}: {card_names(scene.chosen, scene.rules)}")
+    width = max(len(seat.name) for seat in scene.seats)
+    for seat in scene.seats:
+        lines.append(f"{seat.name:{width}}  deck {len(seat.deck):>2}: {card_names(seat.deck, scene.rules)}")
+        if seat.pile:
+            names = [card_name(rank, scene.rules) for rank in seat.pile]
+            laid = (name if up else f"({name})" for name, up in zip(names, seat.face_up, strict=True))
+            lines.append(f"{'':{width}}  laid   : {' '.join(laid)}")
+    return "".join(f"{line.rstrip()}\n" for line in lines)

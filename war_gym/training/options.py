@@ -1,0 +1,95 @@
+"""The options that every training script has."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from war_gym.cli import PlayerCount, RuleFlags, flag
+from war_gym.limits import MAX_BATCH, MAX_EVALUATED_GAMES, whole
+from war_gym.players.base import Player
+
+MAX_TRAINING_SEED = 2**32 - 1
+MAX_LAYER_WIDTH = 4096
+MAX_BUFFER = 2**23
+# Options that say where and how a run is started, and so stay out of its card.
+UNSTORED = ("out", "resume", "scheduler")
+
+
+@dataclass
+class RunOptions(RuleFlags):
+    opponent: tuple[str, ...] = ("all",)
+    """One or more players, drawn from for each game; all is the paper's nine."""
+    steps: int = 4_000_000
+    """Environment steps, rounded up to a whole rollout."""
+    seed: int = 0
+    """Fixes the network's start and the training deals."""
+    seeds: int = 1
+    """Train this many seeds, counting from --seed, in subfolders of --out."""
+    out: Path | None = None
+    """The run's folder; by default a new one under runs/."""
+    resume: bool = False
+    """Go on from the last checkpoint in --out, with that run's options. --steps may be raised."""
+    env: Literal["War-v0", "WarFree-v0"] = "War-v0"
+    """The paper's nine orderings, or any order."""
+    observation: Literal["table", "memory", "lookahead", "full"] = "memory"
+    """What the agent sees."""
+    reward: Literal["shaped", "win"] = "shaped"
+    """The change in deck strength, or only the result."""
+    num_envs: int = 512
+    """Games played side by side."""
+    hidden: tuple[int, ...] = (64, 64)
+    """The widths of the network's hidden layers."""
+    checkpoint_every: int = 500_000
+    """Steps between checkpoints, each of which adds a point to the learning curve."""
+    test_games: int = 10_000
+    """Unseen games for the closing result. A checkpoint plays a tenth as many."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler whose workers train the seeds."""
+    num_players: PlayerCount = None
+
+    def check(self) -> None:
+        whole("--seeds", self.seeds, 1, 1000)
+        whole("--seed", self.seed, 0, MAX_TRAINING_SEED + 1 - self.seeds)
+        whole("--num-envs", self.num_envs, 1, MAX_BATCH)
+        whole("--test-games", self.test_games, 1, MAX_EVALUATED_GAMES)
+        whole("--steps", self.steps, 1)
+        whole("--checkpoint-every", self.checkpoint_every, 1)
+        for width in self.hidden:
+            whole("a width in --hidden", width, 1, MAX_LAYER_WIDTH)
+
+
+@dataclass
+class PPOOptions(RunOptions):
+    rollout: int = 64
+    """Steps of each game between updates."""
+    batch_size: int = 2048
+    """Steps in each gradient step."""
+    epochs: int = 2
+    """Passes over each rollout."""
+    learning_rate: float = 2e-3
+    """At the start; it falls in a line to 0."""
+    gamma: float = 0.98
+    """The discount for each step."""
+    gae_lambda: float = 0.95
+    """How far advantages look ahead."""
+    entropy: float = 0.0
+    """The weight of the entropy bonus."""
+
+    def check(self) -> None:
+        super().check()
+        whole("--rollout", self.rollout, 2, MAX_BUFFER // self.num_envs)
+        whole("--batch-size", self.batch_size, 2)
+        whole("--epochs", self.epochs, 1)
+        check_fractions(self, "learning_rate", "gamma", "gae_lambda", "entropy")
+
+
+def check_fractions(options: RunOptions, *names: str) -> None:
+    for name in names:
+        if not 0 <= getattr(options, name) <= 1:
+            raise ValueError(f"{flag(name)} must be from 0 to 1, not {getattr(options, name)}")
+
+
+def games_each(games: int, opponents: list[Player]) -> int:
+    """Share `games` among the opponents, playing fewer if one of them is slow."""
+    affordable = 10 * min(opponent.games_at_once for opponent in opponents)
+    return max(1, min(games, affordable) // len(opponents))

@@ -1,0 +1,28 @@
+"""The PPO model that the scripts share."""
+
+from typing import Any
+
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import PPO
+from torch import nn
+
+from war_gym.envs.sb3 import WarVecEnv
+from war_gym.training.options import PPOOptions
+import os
+
+def make_ppo(env: WarVecEnv, options: PPOOptions, seed: int) -> Any:
+    """WarFree-v0 gets MaskablePPO, which tries only the ranks that are in the pot."""
+    return (MaskablePPO if env.free else PPO)(
+        "MlpPolicy",
+        env,
+        n_steps=options.rollout,
+        batch_size=options.batch_size,
+        n_epochs=options.epochs,
+        learning_rate=lambda remaining: options.learning_rate * max(remaining, 0),
+        gamma=options.gamma,
+        gae_lambda=options.gae_lambda,
+        ent_coef=options.entropy,
+        policy_kwargs={"net_arch": list(options.hidden), "activation_fn": nn.ReLU if os.environ.get("RELU") else nn.Tanh},
+        seed=seed,
+        device="cpu",
+    )
