@@ -2,7 +2,10 @@
 
 from war_gym.engine.chance import DEAL, GAMES, draw, scramble, shuffle
 from war_gym.engine.jit import compiled, inlined
-from war_gym.engine.state import NOBODY, PLAYING, WAITING, Array, Game, Setup
+from war_gym.engine.lanes import LANES, load, store
+from war_gym.engine.state import NOBODY, PLAYING, SHAPES, WAITING, Array, Game, Setup
+
+SMALL_DECK, SMALL_RING = SHAPES[0].width, SHAPES[0].ring
 
 
 @inlined
@@ -20,7 +23,7 @@ def seat_after(game: Game, setup: Setup, seat: int, steps: int) -> int:
 @inlined
 def place(game: Game, seat: int, depth: int) -> int:
     """Where in its ring the card `depth` below the top is. Negative depths reach the pile."""
-    return (game.top[seat] + depth) & (len(game.pot) - 1)
+    return (game.top[seat] + depth) & (len(game.cards[0]) - 1)
 
 
 @inlined
@@ -66,25 +69,36 @@ def deal(game: Game, setup: Setup, seed: int, number: int) -> None:
 
 
 @inlined
-def copy_decks(target: Game, source: Game, cards: Array, setup: Setup) -> None:
-    """Give `target` the decks of `source`, with their ranks read from `cards`."""
-    width = len(target.pot)
-    for seat in range(seat_count(source, setup)):
-        target.top[seat], target.size[seat] = source.top[seat], source.size[seat]
-        if width <= 64:  # a few vector moves beat a loop over the live cards
-            for index in range(width):
-                target.cards[seat, index] = cards[seat, index]
-        else:
-            for depth in range(source.size[seat]):
-                index = place(source, seat, depth)
-                target.cards[seat, index] = cards[seat, index]
+def copy_cards(target: Array, at: int, source: Array, start: int, count: int) -> None:
+    """Copy `count` cards, rounded up to whole vectors."""
+    for offset in range(0, count, LANES):
+        store(target, at + offset, load(source, start + offset))
+
+
+@inlined
+def straighten(target: Array, ring: Array, top: int, size: int, spare: Array) -> None:
+    """Copy a deck to the start of `target`, which may be its own ring."""
+    if len(ring) <= SMALL_RING:  # copying it all takes no branches
+        copy_cards(spare, 0, ring, 0, len(ring))
+        copy_cards(spare, len(ring), ring, 0, SMALL_DECK)
+        copy_cards(target, 0, spare, top, SMALL_DECK)
+    else:
+        for depth in range(size):
+            spare[depth] = ring[(top + depth) & (len(ring) - 1)]
+        copy_cards(target, 0, spare, 0, size)
 
 
 @inlined
 def copy_position(target: Game, source: Game, setup: Setup) -> None:
     """Copy a game between rounds: all that its future depends on, side piles apart."""
-    copy_decks(target, source, source.cards, setup)
+    for seat in range(seat_count(source, setup)):
+        ring, top, size = source.cards[seat], source.top[seat] + 0, source.size[seat] + 0
+        if len(ring) <= SMALL_RING:
+            copy_cards(target.cards[seat], 0, ring, 0, len(ring))
+        else:
+            straighten(target.cards[seat], ring, top, size, target.straight)
+            top = 0
+        target.top[seat], target.size[seat] = top, size
+        target.strategy[seat] = source.strategy[seat]
     target.key, target.status, target.taker = source.key, source.status, source.taker
     target.rounds, target.wars = source.rounds, source.wars
-    for seat in range(seat_count(source, setup)):
-        target.strategy[seat] = source.strategy[seat]

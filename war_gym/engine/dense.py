@@ -1,10 +1,10 @@
 """One layer of a network. Unlike BLAS, it starts no threads and treats every batch size alike."""
 
-from war_gym.engine.jit import kernel
+from war_gym.engine.jit import vectorised_kernel
 from war_gym.engine.state import Array
 
 
-@kernel
+@vectorised_kernel
 def dense(inputs: Array, weights: Array, biases: Array, outputs: Array) -> None:
     for row in range(len(inputs)):
         out = outputs[row]

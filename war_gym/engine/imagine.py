@@ -5,69 +5,112 @@ round, never by the game's own key, so that games which look alike are dreamt al
 """
 
 from war_gym.engine.chance import GUESS, HABIT, below, draw, shuffle, swap
-from war_gym.engine.decks import copy_decks, place, seat_count
-from war_gym.engine.duel import is_duel, race
+from war_gym.engine.decks import SMALL_DECK, SMALL_RING, copy_cards, seat_count, straighten
+from war_gym.engine.duel import is_duel
 from war_gym.engine.jit import compiled, inlined
-from war_gym.engine.orders import ACTION_COUNT, HIGH_FIRST, ORDERED, RANDOM
+from war_gym.engine.lanes import LANES, count_bits, equal, join, load, lowest_bit, store
+from war_gym.engine.orders import ORDERED, RANDOM, SMF
+from war_gym.engine.race import race
 from war_gym.engine.rounds import fight, take_back
-from war_gym.engine.state import DRAW, PLAYING, UNKNOWN, Doubts, Game, Memory, Setup
+from war_gym.engine.state import DRAW, PLAYING, Array, Doubts, Game, Memory, Setup
 from war_gym.engine.unwatched import settle
 
+WORD = 32  # places that are scanned together, a bit each
+EVERY_BYTE = 0x0101010101010101
 
-@compiled
-def list_doubts(doubts: Doubts, game: Game, memory: Memory, setup: Setup) -> None:
-    """Find the shuffled runs, the places of unknown cards, and the cards that could fill them."""
-    width = len(game.pot)
-    holes = runs = pool_size = 0
+
+@inlined
+def recall(doubts: Doubts, game: Game, memory: Memory, setup: Setup) -> None:
+    """Lay the remembered decks out, and list their shuffled runs and their holes."""
+    holes = doubts.runs = doubts.pool_size = 0
     for seat in range(seat_count(game, setup)):
+        top, size, cards = game.top[seat] + 0, game.size[seat] + 0, doubts.cards[seat]
+        straighten(cards, memory.cards[seat], top, size, doubts.straight)
         if memory.saw_shuffle:
-            size = 1
-            for depth in range(game.size[seat]):
-                doubts.run_spot[runs] = seat * width + place(game, seat, depth + 1 - size)
-                doubts.run_size[runs] = size
-                joined = memory.joined[seat, place(game, seat, depth)]
-                runs += (size > 1) & (not joined)
-                size = size * joined + 1
-        if memory.unseen_count:
-            for depth in range(game.size[seat]):
-                index = place(game, seat, depth)
-                doubts.hole_spot[holes] = seat * width + index
-                holes += memory.cards[seat, index] == UNKNOWN
-    if holes:
-        for rank in range(setup.top_rank + 1):
-            for _ in range(memory.unseen[rank]):
-                doubts.pool[pool_size] = rank
-                pool_size += 1
-    doubts.holes, doubts.runs, doubts.pool_size = holes, runs, pool_size
+            straighten(doubts.joined[seat], memory.joined[seat], top, size, doubts.straight)
+            for start in range(0, size, WORD):
+                _list_runs(doubts, seat, start, size)
+        earlier_holes = holes
+        for start in range(0, size if memory.unseen_count else 0, WORD):
+            unknown = zeros(cards, start, size)
+            while unknown:
+                doubts.hole_spot[holes] = seat * len(cards) + start + lowest_bit(unknown)
+                holes += 1
+                unknown &= unknown - 1
+        doubts.holes_of[seat] = holes - earlier_holes
+    doubts.holes = holes
+    if doubts.holes:
+        pool_size = 0
+        for rank in range(1, setup.top_rank + 1):
+            same = join(rank * EVERY_BYTE, rank * EVERY_BYTE)
+            store(doubts.pool, pool_size, same)
+            for offset in range(LANES, memory.unseen[rank], LANES):
+                store(doubts.pool, pool_size + offset, same)
+            pool_size += memory.unseen[rank]
+        doubts.pool_size = pool_size
 
 
-@compiled
-def dream_up(dream: Game, game: Game, memory: Memory, doubts: Doubts, setup: Setup, sample: int) -> int:
+@inlined
+def _list_runs(doubts: Doubts, seat: int, start: int, size: int) -> None:
+    joined, runs = doubts.joined[seat], doubts.runs
+    lasts = zeros(joined, start, size)
+    links = lasts ^ first_bits(size - start)
+    firsts = links & ~(links << 1 | (start > 0 and joined[start - 1] > 0))
+    while firsts:
+        first = start + lowest_bit(firsts)
+        last = min(first + lowest_bit(lasts >> lowest_bit(firsts)), start + WORD)
+        while joined[last]:  # only for a run that goes on past this word
+            last += 1
+        doubts.run_spot[runs], doubts.run_size[runs] = seat * len(joined) + first, last + 1 - first
+        runs += 1
+        firsts &= firsts - 1
+    doubts.runs = runs
+
+
+@inlined
+def zeros(row: Array, start: int, size: int) -> int:
+    """A bit for each of a word of places from `start` that is in the deck and holds 0."""
+    bits = 0
+    for offset in range(0, WORD, LANES):
+        bits |= equal(load(row, start + offset), join(0, 0)) << offset
+    return bits & first_bits(size - start)
+
+
+@inlined
+def first_bits(count: int) -> int:
+    return (1 << max(0, min(count, WORD))) - 1
+
+
+@inlined
+def dream_up(dream: Game, game: Game, doubts: Doubts, setup: Setup, sample: int) -> int:
     """Guess what is in doubt, then play until the pot is about to come up again.
 
     Return how many cards still lie above it: none, unless a war reaches into the pot.
     """
-    width, taker = len(game.pot), game.taker
+    ring, taker = len(game.cards[0]), game.taker
     key = draw(draw(0, GUESS, game.rounds), GUESS, sample)
-    copy_decks(dream, game, memory.cards, setup)
+    for seat in range(seat_count(game, setup)):
+        dream.top[seat], dream.size[seat] = 0, game.size[seat]
+        count = SMALL_DECK if ring <= SMALL_RING else game.size[seat]
+        copy_cards(dream.cards[seat], 0, doubts.cards[seat], 0, count)
     for hole in range(doubts.holes):
         swap(doubts.pool, hole, hole + below(draw(key, GUESS, hole), doubts.pool_size - hole))
         spot = doubts.hole_spot[hole]
-        dream.cards[spot // width, spot % width] = doubts.pool[hole]
+        dream.cards[spot // ring, spot % ring] = doubts.pool[hole]
     coins = draw(key, GUESS, -1)
     for run in range(doubts.runs):
-        ring, first = dream.cards[doubts.run_spot[run] // width], doubts.run_spot[run] % width
+        cards, first = dream.cards[doubts.run_spot[run] // ring], doubts.run_spot[run] % ring
         if doubts.run_size[run] == 2 and run < 64:
-            swap(ring, first, (first + (coins >> run & 1)) % width)
+            swap(cards, first, first + (coins >> run & 1))
         else:
-            shuffle(ring, first, doubts.run_size[run] + 0, draw(key, GUESS, -2 - run))
+            shuffle(cards, first, doubts.run_size[run] + 0, draw(key, GUESS, -2 - run))
     for seat in range(seat_count(game, setup)):
-        dream.strategy[seat] = _guess_habit(game, seat, key) if seat != taker else HIGH_FIRST
+        dream.strategy[seat] = _guess_habit(game, seat, key) if seat != taker else SMF
     dream.key, dream.rounds, dream.status = key, 0, PLAYING
 
     above = game.size[taker] + 0
     for index in range(game.pot_size):
-        dream.cards[taker, place(dream, taker, above + index)] = game.pot[index]
+        dream.cards[taker, above + index] = game.pot[index]
     dream.size[taker] += game.pot_size
     return play_cards(dream, setup, taker, above, False)
 
@@ -84,15 +127,10 @@ def _guess_habit(game: Game, seat: int, key: int) -> int:
     habits = likely_habits(game, seat)
     if not habits:
         return RANDOM
-    count = 0
-    for action in range(ACTION_COUNT):
-        count += habits >> action & 1
-    for _ in range(below(draw(key, HABIT, seat), count)):
-        habits &= habits - 1
-    action = 0
-    while not habits >> action & 1:
-        action += 1
-    return action
+    if habits & (habits - 1):
+        for _ in range(below(draw(key, HABIT, seat), count_bits(habits))):
+            habits &= habits - 1
+    return lowest_bit(habits)
 
 
 @compiled
@@ -103,7 +141,7 @@ def play_cards(dream: Game, setup: Setup, seat: int, cards: int, overrun: bool) 
     """
     while cards > 0 and dream.status == PLAYING and dream.size[seat]:
         if is_duel(dream, setup):
-            cards -= race(dream, cards)
+            cards -= race(dream, setup, cards)
             if cards == 0 or dream.status != PLAYING:
                 break
         fight(dream, setup)

@@ -106,9 +106,9 @@ def _gather(game: Game, setup: Setup, takers: int) -> None:
 def put_under(game: Game, setup: Setup) -> None:
     """End the round: the pot goes under the taker's deck in `game.order`."""
     taker, size = game.taker, game.pot_size
-    bottom, wrap = place(game, taker, game.size[taker]), len(game.pot) - 1
+    bottom, wrap = place(game, taker, game.size[taker]), len(game.cards[0]) - 1
     for index in range(size):
-        game.cards[taker, (bottom + index) & wrap] = game.pot[game.order[index] & wrap]
+        game.cards[taker, (bottom + index) & wrap] = game.pot[game.order[index]]
     game.size[taker] += size
     if setup.side_piles:
         game.aside[taker] += size

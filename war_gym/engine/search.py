@@ -7,7 +7,7 @@ import numpy as np
 
 from war_gym.engine.chance import swap
 from war_gym.engine.decks import copy_position, deck_value, place, seat_count
-from war_gym.engine.imagine import dream_up, likely_habits, list_doubts, play_cards
+from war_gym.engine.imagine import dream_up, likely_habits, play_cards, recall
 from war_gym.engine.jit import compiled, inlined, kernel
 from war_gym.engine.orders import ACTION_COUNT, SMF, arrange, first_alike
 from war_gym.engine.state import WAITING, Array, Doubts, Game, Memory, Setup
@@ -50,14 +50,14 @@ def find_orders(
 @compiled
 def _foresee(dreams: Array, game: Game, memory: Memory, doubts: Doubts, setup: Setup) -> int:
     """Fill all dreams but the last, which is for trials, or just one if nothing is in doubt."""
-    list_doubts(doubts, game, memory, setup)
+    recall(doubts, game, memory, setup)
     certain = doubts.runs == 0 and doubts.holes <= 1 and doubts.pool_size <= 1
     for seat in range(seat_count(game, setup)):
         habits = likely_habits(game, seat) & game.fits_all[seat]
         certain &= seat == game.taker or (habits != 0 and habits & (habits - 1) == 0)
     count = 1 if certain else len(dreams) - 1
     for sample in range(count):
-        dreams[sample].placed = dream_up(dreams[sample], game, memory, doubts, setup, sample)
+        dreams[sample].placed = dream_up(dreams[sample], game, doubts, setup, sample)
     return count
 
 

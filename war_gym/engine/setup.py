@@ -36,7 +36,7 @@ def make_setup(rules: Rules, deck: list[int]) -> Array:
     setup["relative_strength"] = setup["strength"] / setup["strength"].max()
     setup["per_card"] = np.arange(MAX_CARDS + 1) / len(deck)
     setup["level"][ranks] = np.arange(1, len(ranks) + 1) / len(ranks)
-    setup["signed_level"] = setup["level"], 0 - setup["level"]
+    setup["per_copy"][ranks] = 1 / setup["copies"][ranks]
     return setups
 
 

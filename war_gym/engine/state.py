@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from war_gym.engine.lanes import LANES
 from war_gym.limits import MAX_CARDS, MAX_PLAYERS, MAX_RANK
 
 Array: TypeAlias = np.ndarray[Any, Any]
@@ -17,6 +18,7 @@ Game: TypeAlias = Any
 Memory: TypeAlias = Any
 Setup: TypeAlias = Any
 Doubts: TypeAlias = Any
+Scratch: TypeAlias = Any
 
 # Game.status. At WAITING a pot lies on the table for its taker to put under.
 PLAYING, WAITING, WIN, DRAW, LIMIT, CYCLE = range(6)
@@ -29,10 +31,11 @@ FLAG = np.uint8  # Numba has no arrays of bool inside records
 
 class Shape(NamedTuple):
     seats: int
-    width: int  # of a deck's ring buffer: a power of two above every rank, with room for every card
+    width: int  # a power of two, above every rank and with room for every card
+    ring: int  # the length of a deck's ring buffer
 
 
-SHAPES = (Shape(2, 64), Shape(MAX_PLAYERS, 64), Shape(MAX_PLAYERS, MAX_CARDS))
+SHAPES = (Shape(2, 64, 128), Shape(MAX_PLAYERS, 64, 64), Shape(MAX_PLAYERS, MAX_CARDS, MAX_CARDS))
 
 
 def smallest_shape(players: int, deck: list[int]) -> Shape:
@@ -46,7 +49,7 @@ def record(**fields: Any) -> np.dtype[Any]:
 
 @cache
 def game_dtype(shape: Shape) -> np.dtype[Any]:
-    seats, width = shape
+    seats, width, ring = shape
     return record(
         key=np.int64,  # all of this game's chance follows from it
         rounds=np.int64,
@@ -66,24 +69,25 @@ def game_dtype(shape: Shape) -> np.dtype[Any]:
         aside=(np.int16, seats),  # how many cards at the bottom of the ring are a side pile
         reshuffled=(np.int16, seats),  # the size of a side pile that was shuffled in this round
         number=np.int64,
-        cards=(np.uint8, (seats, width)),
+        cards=(np.uint8, (seats, ring)),
         pot=(np.uint8, width),  # the taker's pile, then the next seat's, and so on
         player=(np.int32, seats),  # who sits in each seat; an index that only the caller reads
         face_up=(FLAG, (seats, width)),  # by place in the pile
         order=(np.int16, width),  # places in `pot`, in the order in which they go under
         spare=(np.int16, width),
+        straight=(np.uint8, 2 * ring),  # room to unwind a ring
     )
 
 
 @cache
 def memory_dtype(shape: Shape) -> np.dtype[Any]:
-    seats, width = shape
+    seats, width, ring = shape
     return record(
         unseen_count=np.int64,
         saw_shuffle=np.int64,
         unseen=(np.int16, min(width, MAX_RANK + 1)),  # by rank: cards that have no known place
-        cards=(np.uint8, (seats, width)),  # place for place as Game.cards, or UNKNOWN
-        joined=(FLAG, (seats, width)),  # this place was shuffled together with the next
+        cards=(np.uint8, (seats, ring)),  # place for place as Game.cards, or UNKNOWN
+        joined=(FLAG, (seats, ring)),  # this place was shuffled together with the next
         pot=(np.uint8, width),
         muddled=(FLAG, width),  # this card of the pot is in it, but not surely at this place
     )
@@ -91,15 +95,20 @@ def memory_dtype(shape: Shape) -> np.dtype[Any]:
 
 @cache
 def doubts_dtype(shape: Shape) -> np.dtype[Any]:
-    """What must be guessed to turn a memory into a game. A spot is seat * width + place."""
+    """A memory with each deck laid out from its top, and what must be guessed to play it out."""
+    seats, width, ring = shape
     return record(
-        holes=np.int64,
+        holes=np.int64,  # places of unknown cards
         runs=np.int64,
-        pool_size=np.int64,
-        hole_spot=(np.int16, shape.width + 1),
-        run_spot=(np.int16, shape.width + 1),
-        run_size=(np.int16, shape.width + 1),
-        pool=(np.uint8, shape.width),
+        pool_size=np.int64,  # cards that could fill the holes
+        cards=(np.uint8, (seats, ring)),
+        joined=(FLAG, (seats, ring)),
+        holes_of=(np.int16, seats),
+        hole_spot=(np.int16, width),  # a spot is seat * ring + depth
+        run_spot=(np.int16, width),
+        run_size=(np.int16, width),
+        pool=(np.uint8, width + LANES),
+        straight=(np.uint8, 2 * ring),
     )
 
 
@@ -132,5 +141,5 @@ SETUP = record(
     worth=(np.int32, MAX_RANK + 1),
     relative_strength=(np.float32, MAX_RANK + 1),
     level=(np.float32, MAX_RANK + 1),  # as observations show it
-    signed_level=(np.float32, (2, MAX_RANK + 1)),  # at a sure place, and in a shuffled run
+    per_copy=(np.float64, MAX_RANK + 1),
 )

@@ -1,9 +1,10 @@
 """Games between fixed strategies, which nobody has to remember: the simulator, and cycles."""
 
 from war_gym.engine.decks import card, copy_position, deal, seat_count
-from war_gym.engine.duel import is_duel, race
+from war_gym.engine.duel import is_duel
 from war_gym.engine.jit import compiled, inlined, kernel
 from war_gym.engine.orders import arrange
+from war_gym.engine.race import race
 from war_gym.engine.rounds import fight, put_under
 from war_gym.engine.state import CYCLE, ENDLESS, LIMIT, PLAYING, WAITING, Array, Game, Setup
 
@@ -44,7 +45,7 @@ def play_games(games: Array, setups: Array, seed: int, first: int, by_chance: bo
 def play_until(game: Game, setup: Setup, last_round: int) -> None:
     while game.status == PLAYING and game.rounds < last_round:
         if is_duel(game, setup):
-            race(game, last_round - game.rounds)
+            race(game, setup, last_round - game.rounds)
             if game.status != PLAYING or game.rounds == last_round:
                 return
         fight(game, setup)

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from war_gym.engine.decks import card, place, pot_waiting, seat_after, seat_count
-from war_gym.engine.imagine import dream_up, likely_habits, list_doubts
+from war_gym.engine.decks import card, pot_waiting, seat_after, seat_count
+from war_gym.engine.imagine import dream_up, first_bits, likely_habits, recall
 from war_gym.engine.jit import compiled, inlined
+from war_gym.engine.lanes import LANES, equal, join, load, store_levels
 from war_gym.engine.layout import FORECAST_PLACES, FULL, PILE_PLACES, PLACED_SHOWN, TABLE
 from war_gym.engine.memory import see_everything
 from war_gym.engine.orders import ACTION_COUNT, RANDOM
-from war_gym.engine.state import UNKNOWN, WAITING, Array, Doubts, Game, Memory, Setup
+from war_gym.engine.state import UNKNOWN, WAITING, Array, Doubts, Game, Memory, Scratch, Setup
 from war_gym.engine.watched import unplaced
 from war_gym.rules import LOWEST_RANK
 
@@ -25,13 +26,20 @@ def write_view(
     if free:
         at = _write_placing(out, at, game, setup, seat)
     if view != TABLE:
-        room = scratch[0]
-        if view == FULL:
-            see_everything(room.truth, game, setup)
-        memory = room.truth if view == FULL else memories[seat]
-        _write_memory(out[at:], game, memory, setup, seat)
-        at += seat_count(game, setup) * (setup.deck_size + 1 + ACTION_COUNT) - ACTION_COUNT
-        _write_forecast(out[at + setup.top_rank - 1 :], game, memory, setup, room.doubts, room.dream, seat, free)
+        _write_memory(out, at, game, memories, setup, scratch[0], seat, view == FULL, free)
+
+
+@compiled
+def _write_memory(
+    out: Array, at: int, game: Game, memories: Array, setup: Setup, scratch: Scratch, seat: int, full: bool, free: bool
+) -> None:
+    if full:
+        see_everything(scratch.truth, game, setup)
+    memory, doubts = scratch.truth if full else memories[seat], scratch.doubts
+    recall(doubts, game, memory, setup)
+    at = _write_decks(out, at, game, memory, doubts, setup, seat)
+    at = _write_counts(out, at, game, memory, doubts, setup, seat)
+    _write_forecast(out[at:], game, doubts, setup, scratch.dream, seat, free)
 
 
 @inlined
@@ -51,7 +59,7 @@ def _write_table(out: Array, game: Game, setup: Setup, seat: int, sees_all: bool
         out[seats * PILE_PLACES + turn] = per_card[laid]
         out[seats * (PILE_PLACES + 1) + turn] = per_card[game.size[other]]
     at = seats * (PILE_PLACES + 2)
-    out[at] = game.rounds / setup.max_rounds
+    out[at] = np.float32(game.rounds) / np.float32(setup.max_rounds)
     for turn in range(1, seats):
         other = seat_after(game, setup, seat, turn)
         _write_flags(out, at + 1 + (turn - 1) * ACTION_COUNT, game.fits_last[other] + 0)
@@ -80,69 +88,86 @@ def _write_placing(out: Array, at: int, game: Game, setup: Setup, seat: int) -> 
     return at + ranks + PLACED_SHOWN + 1
 
 
-@compiled
-def _write_memory(out: Array, game: Game, memory: Memory, setup: Setup, seat: int) -> None:
-    seats, deck_size = seat_count(game, setup), setup.deck_size
-    for index in range(len(out)):
-        out[index] = 0
-    strengths = seats * deck_size
-    unseen = strengths + seats
-    unseen_strength = 0.0
-    if memory.unseen_count:
-        for rank in range(LOWEST_RANK, setup.top_rank + 1):
-            out[unseen + rank - LOWEST_RANK] = memory.unseen[rank] / setup.copies[rank]
-            unseen_strength += memory.unseen[rank] * setup.strength[rank]
-        unseen_strength /= memory.unseen_count
+@inlined
+def _write_decks(out: Array, at: int, game: Game, memory: Memory, doubts: Doubts, setup: Setup, seat: int) -> int:
+    """Whole vectors are stored, so this spills zeros into the parts that are written after it."""
+    nothing = join(0, 0)
+    for turn in range(seat_count(game, setup)):
+        other, links = seat_after(game, setup, seat, turn), 0
+        for depth in range(0, setup.deck_size, LANES):
+            ranks = load(doubts.cards[other], depth)
+            known = first_bits(game.size[other] - depth) & ~equal(ranks, nothing)
+            in_run = links >> (LANES - 1) & 1
+            if memory.saw_shuffle:
+                links = ~equal(load(doubts.joined[other], depth), nothing)
+            store_levels(out, at + depth, ranks, known, in_run | links | links << 1, setup.top_rank)
+        at += setup.deck_size
+    return at
+
+
+@inlined
+def _write_counts(out: Array, at: int, game: Game, memory: Memory, doubts: Doubts, setup: Setup, seat: int) -> int:
+    """The strengths, the unseen cards and the habits."""
+    seats, unseen_strength = seat_count(game, setup), 0
+    for rank in range(LOWEST_RANK, setup.top_rank + 1):
+        out[at + seats + rank - LOWEST_RANK] = memory.unseen[rank] * setup.per_copy[rank]
+        unseen_strength += memory.unseen[rank] * setup.strength[rank]
+    per_unknown = unseen_strength / max(memory.unseen_count, 1)
+    end = at + seats + setup.top_rank - 1
     for turn in range(seats):
         other = seat_after(game, setup, seat, turn)
-        strength = unknown = in_run = 0
-        shown = out[turn * deck_size :]
+        strength, unknown = 0, doubts.holes_of[other] + 0
         for depth in range(game.size[other]):
-            index = place(game, other, depth)
-            rank, joined = memory.cards[other, index], memory.joined[other, index] + 0
-            shown[depth] = setup.signed_level[joined | in_run, rank]
-            strength += setup.strength[rank]
-            unknown += rank == UNKNOWN
-            in_run = joined
-        if other == game.taker:
-            for index in range(pot_waiting(game)):
-                strength += setup.strength[memory.pot[index]]
-                unknown += memory.pot[index] == UNKNOWN
-        out[strengths + turn] = (strength + unknown * unseen_strength) / setup.total_strength
+            strength += setup.strength[doubts.cards[other, depth]]
+        for index in range(pot_waiting(game) if other == game.taker else 0):
+            strength += setup.strength[memory.pot[index]]
+            unknown += memory.pot[index] == UNKNOWN
+        out[at + turn] = min(1.0, (strength + unknown * per_unknown) / setup.total_strength)
         if turn:
-            habits = likely_habits(game, other) | game.fits_all[other] & 1 << RANDOM
-            _write_flags(out, unseen + setup.top_rank - 1 + (turn - 1) * ACTION_COUNT, habits)
+            _write_flags(out, end, likely_habits(game, other) | game.fits_all[other] & 1 << RANDOM)
+            end += ACTION_COUNT
+    return end
 
 
-@compiled
-def _write_forecast(
-    out: Array, game: Game, memory: Memory, setup: Setup, doubts: Doubts, dream: Game, seat: int, free: bool
-) -> None:
+@inlined
+def _write_forecast(out: Array, game: Game, doubts: Doubts, setup: Setup, dream: Game, seat: int, free: bool) -> None:
+    for index in range(len(out)):
+        out[index] = 0
     if game.status != WAITING or game.taker != seat or setup.side_piles:
         return
-    list_doubts(doubts, game, memory, setup)
-    above = dream_up(dream, game, memory, doubts, setup, 0)
-    stake = setup.face_down + 1
-    deciding = (above + stake - 1) // stake * stake if above else -1
+    above = dream_up(dream, game, doubts, setup, 0)
+    first, deciding = above + game.placed, -1
+    if above:
+        stake = setup.face_down + 1
+        deciding = (above + stake - 1) // stake * stake
+        for ahead in range(min(deciding + 1 - first, FORECAST_PLACES)):
+            out[2 * FORECAST_PLACES + ahead] = 1 if first + ahead == deciding else -1
+    for ahead in range(FORECAST_PLACES):
+        rival = _rival(dream, setup, seat, first + ahead)
+        out[ahead], out[FORECAST_PLACES + ahead] = setup.level[rival], setup.relative_strength[rival]
+
     highest = lowest = unplaced(game, game.placed)
     for slot in range(game.placed + 1, game.pot_size):
         highest, lowest = max(highest, unplaced(game, slot)), min(lowest, unplaced(game, slot))
-
     beats = 3 * FORECAST_PLACES
-    for ahead in range(FORECAST_PLACES):
-        depth, rival = above + game.placed + ahead, 0
-        for turn in range(1, seat_count(game, setup)):
-            other = seat_after(game, setup, seat, turn)
-            rival = max(rival, card(dream, other, depth) * (depth < dream.size[other]))
-        out[ahead] = setup.level[rival]
-        out[FORECAST_PLACES + ahead] = setup.relative_strength[rival]
-        out[2 * FORECAST_PLACES + ahead] = (depth == deciding) - (depth < deciding)
-        if ahead < 2 and rival and depth >= deciding:
+    for ahead in range(2):
+        rival = _rival(dream, setup, seat, first + ahead)
+        if rival and first + ahead >= deciding:
             _compare(out, beats + 2 * ahead, 4, highest, rival)
             _compare(out, beats + 2 * ahead + 1, 4, lowest, rival)
             for slot in range(game.placed, game.pot_size if free and ahead == 0 else 0):
                 rank = unplaced(game, slot)
                 _compare(out, beats + 8 + rank - LOWEST_RANK, setup.top_rank - 1, rank, rival)
+
+
+@inlined
+def _rival(dream: Game, setup: Setup, seat: int, depth: int) -> int:
+    """The highest card at `depth` in the other decks, or 0 if none is that long."""
+    rival = 0
+    for turn in range(1, seat_count(dream, setup)):
+        other = seat_after(dream, setup, seat, turn)
+        rival = max(rival, card(dream, other, depth) * (depth < dream.size[other]))
+    return rival
 
 
 @inlined

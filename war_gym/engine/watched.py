@@ -40,7 +40,7 @@ def advance(game: Game, memories: Array, setup: Setup, strategy: int) -> None:
             return
         if not (is_duel(game, setup) and turn_up(game, memories)):
             _fight_watched(game, memories, setup)
-        strategy = game.strategy[game.taker]
+        strategy = game.strategy[max(game.taker, 0)]  # a draw has no taker
 
 
 @compiled

@@ -1,0 +1,155 @@
+"""Sixteen cards in one register. These are plain LLVM vectors, so any processor runs them.
+
+Loads and stores take a row of bytes and an index, and obey NUMBA_BOUNDSCHECK.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+LANES = 16
+_VECTOR = ir.VectorType(ir.IntType(8), LANES)
+_INT, _INDEX = ir.IntType(64), ir.IntType(32)
+
+
+class _LanesType(types.Type):
+    pass
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+_lanes = _LanesType("lanes")
+
+
+def _pointer(context: Any, builder: Any, signature: Any, values: Any, pointee: Any, size: int) -> Any:
+    row = context.make_array(signature.args[0])(context, builder, values[0])
+    if context.enable_boundscheck:
+        for index in (values[1], builder.add(values[1], _INT(size - 1))):
+            cgutils.do_boundscheck(context, builder, index, builder.extract_value(row.shape, 0))
+    return builder.bitcast(builder.gep(row.data, [values[1]]), pointee.as_pointer())
+
+
+@intrinsic
+def load(_: Any, row: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_pointer(context, builder, signature, values, _VECTOR, LANES), align=1)
+
+    return _lanes(row, types.int64), emit
+
+
+@intrinsic
+def load_half(_: Any, row: Any, index: Any) -> Any:
+    """Eight bytes, as a number."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_pointer(context, builder, signature, values, _INT, 8), align=1)
+
+    return types.int64(row, types.int64), emit
+
+
+@intrinsic
+def store(_: Any, row: Any, index: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _pointer(context, builder, signature, values, _VECTOR, LANES), align=1)
+
+    return types.void(row, types.int64, _lanes), emit
+
+
+@intrinsic
+def join(_: Any, low: Any, high: Any) -> Any:
+    """Two halves side by side."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pair = ir.VectorType(_INT, 2)(None)
+        for half, value in enumerate(values):
+            pair = builder.insert_element(pair, value, _INDEX(half))
+        return builder.bitcast(pair, _VECTOR)
+
+    return _lanes(types.int64, types.int64), emit
+
+
+@intrinsic
+def permute(_: Any, lanes: Any, sources: Any) -> Any:
+    """Lane i gets lanes[sources[i]]. LLVM makes one shuffle instruction of this."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        result = _VECTOR(None)
+        for lane in map(_INDEX, range(LANES)):
+            picked = builder.extract_element(values[0], builder.extract_element(values[1], lane))
+            result = builder.insert_element(result, picked, lane)
+        return result
+
+    return _lanes(_lanes, _lanes), emit
+
+
+def _comparison(operator: str) -> Any:
+    @intrinsic
+    def compare(_: Any, left: Any, right: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            flags = builder.icmp_unsigned(operator, *values)
+            return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _INT)
+
+        return types.int64(_lanes, _lanes), emit
+
+    return compare
+
+
+# Each gives a bit for each lane.
+equal = _comparison("==")
+greater = _comparison(">")
+
+
+@intrinsic
+def count_bits(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, _, values: builder.ctpop(values[0])
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The position of the lowest set bit, or 64."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], cgutils.false_bit)
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
+def store_levels(_: Any, out: Any, index: Any, ranks: Any, kept: Any, negated: Any, top: Any) -> Any:
+    """Write (rank - 1) / (top - 1) for each lane in `kept`, else 0; the sign flips in `negated`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        floats, flags = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(1), LANES)
+        kept, negated = (builder.bitcast(builder.trunc(bits, ir.IntType(LANES)), flags) for bits in values[3:5])
+        span = builder.sitofp(builder.sub(values[5], _INT(1)), ir.FloatType())
+        spans = builder.insert_element(floats(None), span, _INDEX(0))
+        spans = builder.shuffle_vector(spans, spans, ir.VectorType(_INDEX, LANES)(None))
+        steps = builder.select(kept, builder.sub(values[2], _VECTOR([1] * LANES)), _VECTOR(None))
+        levels = builder.fdiv(builder.uitofp(steps, floats), spans)
+        levels = builder.select(negated, builder.fsub(floats(None), levels), levels)
+        builder.store(levels, _pointer(context, builder, signature, values, floats, LANES), align=4)
+
+    return types.void(out, types.int64, _lanes, types.int64, types.int64, types.int64), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any, size: Any) -> Any:
+    """Ask for the first `size` bytes from `array[index]` on. It is harmless past the end."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        items = context.make_array(signature.args[0])(context, builder, values[0])
+        offset = builder.mul(values[1], builder.extract_value(items.strides, 0))
+        start = builder.gep(builder.bitcast(items.data, cgutils.voidptr_t), [offset])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        with cgutils.for_range_slice(builder, _INT(0), values[2], _INT(64)) as (line, _):
+            builder.call(function, [builder.gep(start, [line]), _INDEX(0), _INDEX(3), _INDEX(1)])
+
+    return types.void(array, types.int64, types.int64), emit

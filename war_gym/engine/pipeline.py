@@ -1,0 +1,91 @@
+"""A quicker way through Numba's compiler for an engine made of many small functions.
+
+Numba optimises each function and makes machine code of it, and does so again inside every caller.
+Here only a kernel is optimised, once, with all that it calls: a third of the time. The loop
+vectoriser is off, since the engine's loops are a few cards long and it slows them down.
+
+This leans on Numba's internals, so a Numba newer than NEWEST_TRIED gets the stock pipeline. The
+games are the same either way.
+"""
+
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from numba.core import ir, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, DefaultPassBuilder
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.typed_passes import NoPythonSupportedFeatureValidation
+
+NEWEST_TRIED = (0, 68)
+
+
+class _KernelLibrary(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        settings: Any = numba.config
+        usual, settings.LOOP_VECTORIZE = settings.LOOP_VECTORIZE, 0
+        try:
+            super()._optimize_final_module()
+        finally:
+            settings.LOOP_VECTORIZE = usual
+
+
+class _PartLibrary(JITCodeLibrary):
+    """Code that is only ever linked into a kernel."""
+
+    _final_module: Any
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        # Numba stores a pointer in each function's NumbaEnv global, so those must exist.
+        whole = self._final_module
+        names = [item.name for item in whole.global_variables if "NumbaEnv" in item.name]
+        stub = "".join(f'@"{name}" = common global i8* null\n' for name in names)
+        self._final_module = llvm.parse_assembly(stub)
+        super()._finalize_final_module()
+        self._final_module = whole
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _UnsignedIndexes(FunctionPass):
+    """The engine uses no negative index, so spare every access Numba's test for one."""
+
+    _name = "war_gym_unsigned_indexes"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for node, signature in list(state.calltypes.items()):
+            if not (isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"):
+                continue
+            array, index, *value = signature.args
+            indexes = index.types if isinstance(index, types.BaseTuple) else [index]
+            if isinstance(array, types.Array) and all(isinstance(at, types.Integer) for at in indexes):
+                unsigned = types.UniTuple(types.uintp, len(indexes)) if len(indexes) > 1 else types.uintp
+                del state.calltypes[node]  # it refuses to overwrite
+                state.calltypes[node] = signature.replace(args=(array, unsigned, *value))
+        return True
+
+
+def _pipeline(library_class: type[JITCodeLibrary]) -> type[Compiler]:
+    class Pipeline(Compiler):
+        def __init__(self, typing_context: Any, context: Any, _: Any, *rest: Any) -> None:
+            library = library_class(context.codegen(), "war_gym")
+            library.enable_object_caching()
+            super().__init__(typing_context, context, library, *rest)
+
+        def define_pipelines(self) -> list[Any]:
+            passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+            passes.add_pass_after(_UnsignedIndexes, NoPythonSupportedFeatureValidation)
+            passes.finalize()
+            return [passes]
+
+    return Pipeline if numba.version_info.short <= NEWEST_TRIED else Compiler
+
+
+KERNEL_PIPELINE = _pipeline(_KernelLibrary)
+PART_PIPELINE = _pipeline(_PartLibrary)

@@ -1,0 +1,102 @@
+"""Two fixed strategies, eight rounds at a time.
+
+Decks are queues, so the next eight rounds are the top eight cards of each: one comparison finds
+their winners and the first tie, and one shuffle for each deck packs what it won. This restates
+`rounds` and `orders` for plain rounds and single wars, in the two-seat shape alone;
+tests/test_shapes.py holds it to the general code, game for game.
+"""
+
+import numpy as np
+
+from war_gym.engine.chance import COINS, POT, draw, shuffle
+from war_gym.engine.decks import straighten
+from war_gym.engine.jit import compiled, inlined
+from war_gym.engine.lanes import LANES, count_bits, equal, greater, join, load, load_half, lowest_bit, permute, store
+from war_gym.engine.orders import ACTION_COUNT, BY_CHANCE, INTERLEAVED, LOSER_FIRST, MINE_LAST, RANDOM, REVERSED
+from war_gym.engine.state import WIN, Array, Game, Setup
+
+BLOCK = LANES // 2  # seat 0's cards fill the low lanes, and seat 1's the high ones
+
+
+def _shuffles(rows: list[list[int]]) -> Array:
+    return np.array([row + [0] * (LANES - len(row)) for row in rows], np.uint8).ravel()
+
+
+def _war_order(action: int, taker: int, pile: int) -> list[int]:
+    leader = taker ^ MINE_LAST >> action & 1
+    lanes = BLOCK * np.array([[leader], [1 - leader]]) + np.arange(pile)
+    order = lanes.ravel("F" if INTERLEAVED >> action & 1 else "C").tolist()
+    return order[::-1] if REVERSED >> action & 1 else order
+
+
+_SETS = range(1 << BLOCK)
+# By a set of rounds: exchange the two cards of those rounds; pack those rounds' pairs together.
+EXCHANGE = _shuffles([[lane ^ BLOCK * (rounds >> lane % BLOCK & 1) for lane in range(LANES)] for rounds in _SETS])
+PACK = _shuffles([[at + side for at in range(BLOCK) if rounds >> at & 1 for side in (0, BLOCK)] for rounds in _SETS])
+WAR_ORDERS = _shuffles(
+    [_war_order(action, taker, pile) for pile in range(BLOCK + 1) for action in range(ACTION_COUNT) for taker in (0, 1)]
+)
+
+
+@compiled
+def race(game: Game, setup: Setup, most_cards: int) -> int:
+    """Play until a round needs the general code, and return how many cards each seat laid."""
+    deck_0, deck_1 = game.cards[0], game.cards[1]
+    top_0, top_1, size_0, size_1 = game.top[0] + 0, game.top[1] + 0, game.size[0] + 0, game.size[1] + 0
+    strategy_0, strategy_1 = game.strategy[0] + 0, game.strategy[1] + 0
+    rounds, left, pile = game.rounds, most_cards, setup.face_down + 2
+    flips_0 = flips_1 = flips_end = 0
+    while size_0 > 0 and size_1 > 0 and left > 0:
+        reach = min(size_0, size_1, left, BLOCK)
+        if max(top_0 + size_0, top_1 + size_1) + LANES > len(deck_0):
+            straighten(deck_0, deck_0, top_0, size_0, game.straight)
+            straighten(deck_1, deck_1, top_1, size_1, game.straight)
+            top_0 = top_1 = 0
+        if rounds + 1 >= flips_end:
+            coins = draw(game.key, COINS, (rounds + 1) >> 6)
+            flips_0, flips_1 = _loser_first(strategy_0, coins), ~_loser_first(strategy_1, coins)
+            flips_end = ((rounds + 1) | 63) + 1
+        cards_0, cards_1 = load_half(deck_0, top_0), load_half(deck_1, top_1)
+        cards, rivals = join(cards_0, cards_1), join(cards_1, cards_0)
+        ties, higher = equal(cards, rivals), greater(cards, rivals)
+        if not ties & 1:
+            laid = min(lowest_bit(ties), reach, flips_end - rounds - 1)
+            played, phase = (1 << laid) - 1, (rounds + 1) & 63
+            won_0, won_1 = higher & played, ~higher & played
+            store(deck_0, top_0 + size_0, _pack(cards, flips_0 >> phase, won_0))
+            store(deck_1, top_1 + size_1, _pack(cards, flips_1 >> phase, won_1))
+            rounds, gain = rounds + laid, 2 * count_bits(won_0) - laid
+        else:
+            if pile > reach or ties >> (pile - 1) & 1:
+                break
+            taker = ~higher >> (pile - 1) & 1
+            strategy = game.strategy[taker] + 0
+            if strategy >= ACTION_COUNT:
+                break
+            pot = permute(cards, load(WAR_ORDERS, ((pile * ACTION_COUNT + strategy) * 2 + taker) * LANES))
+            store(deck_0, top_0 + size_0, pot)
+            store(deck_1, top_1 + size_1, pot)
+            rounds, laid, gain = rounds + 1, pile, pile - 2 * pile * taker
+            game.wars += 1
+            if strategy == RANDOM:
+                bottom = top_1 + size_1 if taker else top_0 + size_0
+                shuffle(game.cards[taker], bottom, 2 * pile, draw(game.key, POT, rounds))
+        top_0, top_1, size_0, size_1 = top_0 + laid, top_1 + laid, size_0 + gain, size_1 - gain
+        left -= laid
+    game.top[0], game.top[1], game.size[0], game.size[1] = top_0, top_1, size_0, size_1
+    game.rounds = rounds
+    if size_0 == 0 or size_1 == 0:
+        game.status, game.taker = WIN, size_0 == 0
+    return most_cards - left
+
+
+@inlined
+def _loser_first(strategy: int, coins: int) -> int:
+    """A bit for each of 64 rounds."""
+    return coins if BY_CHANCE >> strategy & 1 else -(LOSER_FIRST >> strategy & 1)
+
+
+@inlined
+def _pack(cards: Array, flips: int, won: int) -> Array:
+    ordered = permute(cards, load(EXCHANGE, (flips & 255) * LANES))
+    return permute(ordered, load(PACK, won * LANES))
