@@ -1,11 +1,14 @@
 """Decks as ring buffers, and the deal."""
 
+import numpy as np
+
 from war_gym.engine.chance import DEAL, GAMES, draw, scramble, shuffle
 from war_gym.engine.jit import compiled, inlined
-from war_gym.engine.lanes import LANES, load, store
+from war_gym.engine.lanes import LANES, blend, load, permute, store
 from war_gym.engine.state import NOBODY, PLAYING, SHAPES, WAITING, Array, Game, Setup
 
 SMALL_DECK, SMALL_RING = SHAPES[0].width, SHAPES[0].ring
+ROTATIONS = np.arange(2 * LANES, dtype=np.uint8) % LANES
 
 
 @inlined
@@ -54,8 +57,7 @@ def deal(game: Game, setup: Setup, seed: int, number: int) -> None:
     game.rounds = game.wars = game.pot_size = game.placed = 0
     game.status, game.taker = PLAYING, NOBODY
     pack = setup.given_cards if setup.decks_given else setup.deck
-    for index in range(setup.deck_size):
-        game.pot[index] = pack[index]
+    copy_cards(game.pot, 0, pack, 0, setup.deck_size)
     if not setup.decks_given:
         shuffle(game.pot, 0, setup.deck_size, draw(game.key, DEAL, 0))
     dealt, seats = 0, seat_count(game, setup)
@@ -63,8 +65,7 @@ def deal(game: Game, setup: Setup, seed: int, number: int) -> None:
         hand = setup.given_sizes[seat] if setup.decks_given else setup.deck_size // seats
         game.top[seat] = game.laid[seat] = game.aside[seat] = 0
         game.size[seat] = hand
-        for depth in range(hand):
-            game.cards[seat, depth] = game.pot[dealt + depth]
+        straighten(game.cards[seat], game.pot, dealt, hand)
         dealt += hand
 
 
@@ -76,16 +77,16 @@ def copy_cards(target: Array, at: int, source: Array, start: int, count: int) ->
 
 
 @inlined
-def straighten(target: Array, ring: Array, top: int, size: int, spare: Array) -> None:
-    """Copy a deck to the start of `target`, which may be its own ring."""
-    if len(ring) <= SMALL_RING:  # copying it all takes no branches
-        copy_cards(spare, 0, ring, 0, len(ring))
-        copy_cards(spare, len(ring), ring, 0, SMALL_DECK)
-        copy_cards(target, 0, spare, top, SMALL_DECK)
-    else:
-        for depth in range(size):
-            spare[depth] = ring[(top + depth) & (len(ring) - 1)]
-        copy_cards(target, 0, spare, 0, size)
+def straighten(target: Array, ring: Array, top: int, size: int) -> None:
+    """Copy a deck to the start of another row."""
+    count = SMALL_DECK if len(ring) <= SMALL_RING else size  # a constant takes no branches
+    blocks = len(ring) - LANES  # as a mask: wrap round, and round down to a whole vector
+    rotation = load(ROTATIONS, top & (LANES - 1))
+    early = permute(load(ring, top & blocks), rotation)
+    for depth in range(0, count, LANES):
+        late = permute(load(ring, (top + depth + LANES) & blocks), rotation)
+        store(target, depth, blend(early, late, LANES - (top & (LANES - 1))))
+        early = late
 
 
 @inlined
@@ -96,7 +97,7 @@ def copy_position(target: Game, source: Game, setup: Setup) -> None:
         if len(ring) <= SMALL_RING:
             copy_cards(target.cards[seat], 0, ring, 0, len(ring))
         else:
-            straighten(target.cards[seat], ring, top, size, target.straight)
+            straighten(target.cards[seat], ring, top, size)
             top = 0
         target.top[seat], target.size[seat] = top, size
         target.strategy[seat] = source.strategy[seat]

@@ -71,7 +71,6 @@ def put_pair_under(game: Game, memories: Array, strategy: int) -> int:
         memory.cards[taker, first] = game.pot[seen_first]
         memory.cards[taker, second] = game.pot[1 - seen_first]
         memory.joined[taker, first], memory.joined[taker, second] = shuffled, False
-        memory.saw_shuffle |= shuffled
     game.size[taker] += 2
     game.status = PLAYING if game.size[1 - taker] else WIN
     return 1 << RANDOM if shuffled else ORDERED & (LOSER_FIRST ^ (loser_first - 1))

@@ -21,18 +21,15 @@ EVERY_BYTE = 0x0101010101010101
 
 @inlined
 def recall(doubts: Doubts, game: Game, memory: Memory, setup: Setup) -> None:
-    """Lay the remembered decks out, and list their shuffled runs and their holes."""
+    """Lay the remembered decks out, and list their holes. Runs stay as they are remembered."""
     holes = doubts.runs = doubts.pool_size = 0
     for seat in range(seat_count(game, setup)):
         top, size, cards = game.top[seat] + 0, game.size[seat] + 0, doubts.cards[seat]
-        straighten(cards, memory.cards[seat], top, size, doubts.straight)
-        if memory.saw_shuffle:
-            straighten(doubts.joined[seat], memory.joined[seat], top, size, doubts.straight)
-            for start in range(0, size, WORD):
-                _list_runs(doubts, seat, start, size)
+        straighten(cards, memory.cards[seat], top, size)
+        straighten(doubts.joined[seat], memory.joined[seat], top, size)
         earlier_holes = holes
         for start in range(0, size if memory.unseen_count else 0, WORD):
-            unknown = zeros(cards, start, size)
+            unknown = _zeros(cards, start, size)
             while unknown:
                 doubts.hole_spot[holes] = seat * len(cards) + start + lowest_bit(unknown)
                 holes += 1
@@ -51,24 +48,21 @@ def recall(doubts: Doubts, game: Game, memory: Memory, setup: Setup) -> None:
 
 
 @inlined
-def _list_runs(doubts: Doubts, seat: int, start: int, size: int) -> None:
-    joined, runs = doubts.joined[seat], doubts.runs
-    lasts = zeros(joined, start, size)
-    links = lasts ^ first_bits(size - start)
-    firsts = links & ~(links << 1 | (start > 0 and joined[start - 1] > 0))
-    while firsts:
-        first = start + lowest_bit(firsts)
-        last = min(first + lowest_bit(lasts >> lowest_bit(firsts)), start + WORD)
-        while joined[last]:  # only for a run that goes on past this word
-            last += 1
-        doubts.run_spot[runs], doubts.run_size[runs] = seat * len(joined) + first, last + 1 - first
-        runs += 1
-        firsts &= firsts - 1
-    doubts.runs = runs
+def list_runs(doubts: Doubts, game: Game, setup: Setup) -> None:
+    """After `recall`, have each dream shuffle the runs anew."""
+    for seat in range(seat_count(game, setup)):
+        joined, first = doubts.joined[seat], 0
+        for last in range(game.size[seat]):
+            if not joined[last]:
+                if last > first:
+                    doubts.run_spot[doubts.runs] = seat * len(joined) + first
+                    doubts.run_size[doubts.runs] = last + 1 - first
+                    doubts.runs += 1
+                first = last + 1
 
 
 @inlined
-def zeros(row: Array, start: int, size: int) -> int:
+def _zeros(row: Array, start: int, size: int) -> int:
     """A bit for each of a word of places from `start` that is in the deck and holds 0."""
     bits = 0
     for offset in range(0, WORD, LANES):
@@ -97,7 +91,7 @@ def dream_up(dream: Game, game: Game, doubts: Doubts, setup: Setup, sample: int)
         swap(doubts.pool, hole, hole + below(draw(key, GUESS, hole), doubts.pool_size - hole))
         spot = doubts.hole_spot[hole]
         dream.cards[spot // ring, spot % ring] = doubts.pool[hole]
-    coins = draw(key, GUESS, -1)
+    coins = draw(key, GUESS, -1) if doubts.runs else 0
     for run in range(doubts.runs):
         cards, first = dream.cards[doubts.run_spot[run] // ring], doubts.run_spot[run] % ring
         if doubts.run_size[run] == 2 and run < 64:

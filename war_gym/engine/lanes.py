@@ -1,4 +1,4 @@
-"""Sixteen cards in one register. These are plain LLVM vectors, so any processor runs them.
+"""Sixteen cards in one register. They are LLVM vectors, so any processor runs them.
 
 Loads and stores take a row of bytes and an index, and obey NUMBA_BOUNDSCHECK.
 """
@@ -77,9 +77,13 @@ def join(_: Any, low: Any, high: Any) -> Any:
 
 @intrinsic
 def permute(_: Any, lanes: Any, sources: Any) -> Any:
-    """Lane i gets lanes[sources[i]]. LLVM makes one shuffle instruction of this."""
+    """Lane i gets lanes[sources[i]]."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if "+ssse3" in context.codegen().magic_tuple()[2]:  # LLVM does not always find it itself
+            kind = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR])
+            name = "llvm.x86.ssse3.pshuf.b.128"
+            return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
         result = _VECTOR(None)
         for lane in map(_INDEX, range(LANES)):
             picked = builder.extract_element(values[0], builder.extract_element(values[1], lane))
@@ -87,6 +91,23 @@ def permute(_: Any, lanes: Any, sources: Any) -> Any:
         return result
 
     return _lanes(_lanes, _lanes), emit
+
+
+@intrinsic
+def blend(_: Any, early: Any, late: Any, count: Any) -> Any:
+    """The first `count` lanes from `early`, and the rest from `late`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        count = _splat(builder, builder.trunc(values[2], _VECTOR.element))
+        is_early = builder.icmp_signed("<", _VECTOR(list(range(LANES))), count)
+        return builder.select(is_early, *values[:2])
+
+    return _lanes(_lanes, _lanes, types.int64), emit
+
+
+def _splat(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, _INDEX(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
 
 
 def _comparison(operator: str) -> Any:
@@ -122,21 +143,18 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 
 @intrinsic
-def store_levels(_: Any, out: Any, index: Any, ranks: Any, kept: Any, negated: Any, top: Any) -> Any:
-    """Write (rank - 1) / (top - 1) for each lane in `kept`, else 0; the sign flips in `negated`."""
+def store_levels(_: Any, out: Any, index: Any, ranks: Any, kept: Any, negated: Any, unit: Any) -> Any:
+    """Write (rank - 1) * unit for each lane in `kept`, else 0; the sign flips in `negated`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         floats, flags = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(1), LANES)
         kept, negated = (builder.bitcast(builder.trunc(bits, ir.IntType(LANES)), flags) for bits in values[3:5])
-        span = builder.sitofp(builder.sub(values[5], _INT(1)), ir.FloatType())
-        spans = builder.insert_element(floats(None), span, _INDEX(0))
-        spans = builder.shuffle_vector(spans, spans, ir.VectorType(_INDEX, LANES)(None))
         steps = builder.select(kept, builder.sub(values[2], _VECTOR([1] * LANES)), _VECTOR(None))
-        levels = builder.fdiv(builder.uitofp(steps, floats), spans)
+        levels = builder.fmul(builder.uitofp(steps, floats), _splat(builder, values[5]))
         levels = builder.select(negated, builder.fsub(floats(None), levels), levels)
         builder.store(levels, _pointer(context, builder, signature, values, floats, LANES), align=4)
 
-    return types.void(out, types.int64, _lanes, types.int64, types.int64, types.int64), emit
+    return types.void(out, types.int64, _lanes, types.int64, types.int64, types.float32), emit
 
 
 @intrinsic

@@ -13,7 +13,7 @@ from war_gym.engine.state import UNKNOWN, Game, Memory, Setup
 @compiled
 def clear(memory: Memory, game: Game, setup: Setup) -> None:
     """Know nothing of a new deal but the make-up of the deck."""
-    memory.unseen_count, memory.saw_shuffle = setup.deck_size, 0
+    memory.unseen_count = setup.deck_size
     for rank in range(len(memory.unseen)):
         memory.unseen[rank] = setup.copies[rank]
     for seat in range(seat_count(game, setup)):
@@ -30,7 +30,6 @@ def watch_fight(memory: Memory, game: Game, setup: Setup, sees_all: bool) -> Non
         size, laid = game.size[seat], game.laid[seat]
         for depth in range(size - game.reshuffled[seat], size - 1):
             memory.joined[seat, place(game, seat, depth)] = True
-            memory.saw_shuffle = 1
         first = -laid
         while first < 0:
             end = first + 1
@@ -76,7 +75,6 @@ def _watch_run(memory: Memory, game: Game, seat: int, first: int, end: int, sees
 def watch_pick_up(memory: Memory, game: Game, shuffled: bool) -> None:
     """Follow the pot, which is about to go under in `game.order` or shuffled."""
     taker = game.taker
-    memory.saw_shuffle |= shuffled
     for slot in range(game.pot_size):
         source = slot if shuffled else game.order[slot]
         rank = memory.pot[source]

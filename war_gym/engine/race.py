@@ -9,11 +9,11 @@ tests/test_shapes.py holds it to the general code, game for game.
 import numpy as np
 
 from war_gym.engine.chance import COINS, POT, draw, shuffle
-from war_gym.engine.decks import straighten
+from war_gym.engine.decks import SMALL_DECK, copy_cards, straighten
 from war_gym.engine.jit import compiled, inlined
 from war_gym.engine.lanes import LANES, count_bits, equal, greater, join, load, load_half, lowest_bit, permute, store
 from war_gym.engine.orders import ACTION_COUNT, BY_CHANCE, INTERLEAVED, LOSER_FIRST, MINE_LAST, RANDOM, REVERSED
-from war_gym.engine.state import WIN, Array, Game, Setup
+from war_gym.engine.state import ENDLESS, WIN, Array, Game, Setup
 
 BLOCK = LANES // 2  # seat 0's cards fill the low lanes, and seat 1's the high ones
 
@@ -45,49 +45,66 @@ def race(game: Game, setup: Setup, most_cards: int) -> int:
     top_0, top_1, size_0, size_1 = game.top[0] + 0, game.top[1] + 0, game.size[0] + 0, game.size[1] + 0
     strategy_0, strategy_1 = game.strategy[0] + 0, game.strategy[1] + 0
     rounds, left, pile = game.rounds, most_cards, setup.face_down + 2
-    flips_0 = flips_1 = flips_end = 0
+    flips_0, flips_1 = _loser_first(strategy_0, 0), ~_loser_first(strategy_1, 0)
+    flips_end = 0 if BY_CHANCE & (1 << strategy_0 | 1 << strategy_1) else ENDLESS + 2
     while size_0 > 0 and size_1 > 0 and left > 0:
-        reach = min(size_0, size_1, left, BLOCK)
-        if max(top_0 + size_0, top_1 + size_1) + LANES > len(deck_0):
-            straighten(deck_0, deck_0, top_0, size_0, game.straight)
-            straighten(deck_1, deck_1, top_1, size_1, game.straight)
+        if max(top_0 + size_0, top_1 + size_1) + 2 * LANES > len(deck_0):
+            _rewind(game, deck_0, top_0)
+            _rewind(game, deck_1, top_1)
             top_0 = top_1 = 0
         if rounds + 1 >= flips_end:
             coins = draw(game.key, COINS, (rounds + 1) >> 6)
             flips_0, flips_1 = _loser_first(strategy_0, coins), ~_loser_first(strategy_1, coins)
             flips_end = ((rounds + 1) | 63) + 1
-        cards_0, cards_1 = load_half(deck_0, top_0), load_half(deck_1, top_1)
-        cards, rivals = join(cards_0, cards_1), join(cards_1, cards_0)
-        ties, higher = equal(cards, rivals), greater(cards, rivals)
-        if not ties & 1:
-            laid = min(lowest_bit(ties), reach, flips_end - rounds - 1)
-            played, phase = (1 << laid) - 1, (rounds + 1) & 63
-            won_0, won_1 = higher & played, ~higher & played
-            store(deck_0, top_0 + size_0, _pack(cards, flips_0 >> phase, won_0))
-            store(deck_1, top_1 + size_1, _pack(cards, flips_1 >> phase, won_1))
-            rounds, gain = rounds + laid, 2 * count_bits(won_0) - laid
-        else:
-            if pile > reach or ties >> (pile - 1) & 1:
-                break
-            taker = ~higher >> (pile - 1) & 1
-            strategy = game.strategy[taker] + 0
-            if strategy >= ACTION_COUNT:
-                break
-            pot = permute(cards, load(WAR_ORDERS, ((pile * ACTION_COUNT + strategy) * 2 + taker) * LANES))
-            store(deck_0, top_0 + size_0, pot)
-            store(deck_1, top_1 + size_1, pot)
-            rounds, laid, gain = rounds + 1, pile, pile - 2 * pile * taker
-            game.wars += 1
-            if strategy == RANDOM:
-                bottom = top_1 + size_1 if taker else top_0 + size_0
-                shuffle(game.cards[taker], bottom, 2 * pile, draw(game.key, POT, rounds))
+
+        reach = min(size_0, size_1, left, BLOCK, flips_end - rounds - 1)
+        cards, ties, higher = _top_cards(deck_0, top_0, deck_1, top_1)
+        laid, phase = lowest_bit(ties | 1 << reach), (rounds + 1) & 63
+        won_0, won_1 = higher & (1 << laid) - 1, ~higher & (1 << laid) - 1
+        store(deck_0, top_0 + size_0, _pack(cards, flips_0 >> phase, won_0))
+        store(deck_1, top_1 + size_1, _pack(cards, flips_1 >> phase, won_1))
+        gain = 2 * count_bits(won_0) - laid
         top_0, top_1, size_0, size_1 = top_0 + laid, top_1 + laid, size_0 + gain, size_1 - gain
-        left -= laid
+        rounds, left = rounds + laid, left - laid
+        if laid == reach:
+            continue
+
+        cards, ties, higher = _top_cards(deck_0, top_0, deck_1, top_1)
+        if pile > min(size_0, size_1, left, BLOCK) or ties >> (pile - 1) & 1:
+            break
+        taker = ~higher >> (pile - 1) & 1
+        strategy = game.strategy[taker] + 0
+        if strategy >= ACTION_COUNT:
+            break
+        order = load(WAR_ORDERS, ((pile * ACTION_COUNT + strategy) * 2 + taker) * LANES)
+        store(deck_0, top_0 + size_0, permute(cards, order))
+        store(deck_1, top_1 + size_1, permute(cards, order))
+        rounds, left, gain = rounds + 1, left - pile, pile - 2 * pile * taker
+        game.wars += 1
+        if strategy == RANDOM:
+            bottom = top_1 + size_1 if taker else top_0 + size_0
+            shuffle(game.cards[taker], bottom, 2 * pile, draw(game.key, POT, rounds))
+        top_0, top_1, size_0, size_1 = top_0 + pile, top_1 + pile, size_0 + gain, size_1 - gain
     game.top[0], game.top[1], game.size[0], game.size[1] = top_0, top_1, size_0, size_1
     game.rounds = rounds
     if size_0 == 0 or size_1 == 0:
         game.status, game.taker = WIN, size_0 == 0
     return most_cards - left
+
+
+@inlined
+def _rewind(game: Game, deck: Array, top: int) -> None:
+    """Move a deck to the start of its ring, so that no load or store has to wrap round."""
+    straighten(game.straight, deck, top, SMALL_DECK)
+    copy_cards(deck, 0, game.straight, 0, SMALL_DECK)
+
+
+@inlined
+def _top_cards(deck_0: Array, top_0: int, deck_1: Array, top_1: int) -> tuple[Array, int, int]:
+    """The next block of both decks, and a bit for each round that ties or that seat 0 wins."""
+    cards_0, cards_1 = load_half(deck_0, top_0), load_half(deck_1, top_1)
+    cards, rivals = join(cards_0, cards_1), join(cards_1, cards_0)
+    return cards, equal(cards, rivals), greater(cards, rivals)
 
 
 @inlined

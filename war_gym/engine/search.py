@@ -7,7 +7,7 @@ import numpy as np
 
 from war_gym.engine.chance import swap
 from war_gym.engine.decks import copy_position, deck_value, place, seat_count
-from war_gym.engine.imagine import dream_up, likely_habits, play_cards, recall
+from war_gym.engine.imagine import dream_up, likely_habits, list_runs, play_cards, recall
 from war_gym.engine.jit import compiled, inlined, kernel
 from war_gym.engine.orders import ACTION_COUNT, SMF, arrange, first_alike
 from war_gym.engine.state import WAITING, Array, Doubts, Game, Memory, Setup
@@ -51,6 +51,7 @@ def find_orders(
 def _foresee(dreams: Array, game: Game, memory: Memory, doubts: Doubts, setup: Setup) -> int:
     """Fill all dreams but the last, which is for trials, or just one if nothing is in doubt."""
     recall(doubts, game, memory, setup)
+    list_runs(doubts, game, setup)
     certain = doubts.runs == 0 and doubts.holes <= 1 and doubts.pool_size <= 1
     for seat in range(seat_count(game, setup)):
         habits = likely_habits(game, seat) & game.fits_all[seat]

@@ -35,9 +35,17 @@ def make_setup(rules: Rules, deck: list[int]) -> Array:
     setup["total_strength"] = setup["strength"][deck].sum()
     setup["relative_strength"] = setup["strength"] / setup["strength"].max()
     setup["per_card"] = np.arange(MAX_CARDS + 1) / len(deck)
-    setup["level"][ranks] = np.arange(1, len(ranks) + 1) / len(ranks)
-    setup["per_copy"][ranks] = 1 / setup["copies"][ranks]
+    setup["per_strength"] = 1 / setup["total_strength"]
+    setup["per_level"] = _share_of(len(ranks))
+    setup["level"][ranks] = np.arange(1, len(ranks) + 1, dtype=np.float32) * setup["per_level"]
+    setup["per_copy"][ranks] = [_share_of(copies) for copies in setup["copies"][ranks]]
     return setups
+
+
+def _share_of(whole: int) -> np.float32:
+    """1 / whole, rounded so that no multiple of it up to `whole` is more than 1."""
+    share = np.float32(1 / whole)
+    return share if float(share) * int(whole) <= 1 + 2**-24 else np.nextafter(share, np.float32(0))
 
 
 def give_decks(setups: Array, decks: Decks | None) -> None:

@@ -75,7 +75,7 @@ def game_dtype(shape: Shape) -> np.dtype[Any]:
         face_up=(FLAG, (seats, width)),  # by place in the pile
         order=(np.int16, width),  # places in `pot`, in the order in which they go under
         spare=(np.int16, width),
-        straight=(np.uint8, 2 * ring),  # room to unwind a ring
+        straight=(np.uint8, width),  # room to unwind a ring
     )
 
 
@@ -84,7 +84,6 @@ def memory_dtype(shape: Shape) -> np.dtype[Any]:
     seats, width, ring = shape
     return record(
         unseen_count=np.int64,
-        saw_shuffle=np.int64,
         unseen=(np.int16, min(width, MAX_RANK + 1)),  # by rank: cards that have no known place
         cards=(np.uint8, (seats, ring)),  # place for place as Game.cards, or UNKNOWN
         joined=(FLAG, (seats, ring)),  # this place was shuffled together with the next
@@ -108,7 +107,6 @@ def doubts_dtype(shape: Shape) -> np.dtype[Any]:
         run_spot=(np.int16, width),
         run_size=(np.int16, width),
         pool=(np.uint8, width + LANES),
-        straight=(np.uint8, 2 * ring),
     )
 
 
@@ -131,6 +129,8 @@ SETUP = record(
     deck_size=np.int64,
     top_rank=np.int64,
     total_strength=np.int64,
+    per_strength=np.float32,
+    per_level=np.float32,
     given_sizes=(np.int64, MAX_PLAYERS),
     given_cards=(np.uint8, MAX_CARDS),
     deck=(np.uint8, MAX_CARDS),
@@ -141,5 +141,5 @@ SETUP = record(
     worth=(np.int32, MAX_RANK + 1),
     relative_strength=(np.float32, MAX_RANK + 1),
     level=(np.float32, MAX_RANK + 1),  # as observations show it
-    per_copy=(np.float64, MAX_RANK + 1),
+    per_copy=(np.float32, MAX_RANK + 1),
 )

@@ -13,6 +13,7 @@ from war_gym.engine.state import UNKNOWN, WAITING, Array, Doubts, Game, Memory, 
 from war_gym.engine.watched import unplaced
 from war_gym.rules import LOWEST_RANK
 
+FORECAST_SIZE = 3 * FORECAST_PLACES + 8
 # A set of actions as a row of flags.
 FLAGS = (np.arange(1 << ACTION_COUNT)[:, None] >> np.arange(ACTION_COUNT) & 1).astype(np.float32)
 
@@ -37,7 +38,7 @@ def _write_memory(
         see_everything(scratch.truth, game, setup)
     memory, doubts = scratch.truth if full else memories[seat], scratch.doubts
     recall(doubts, game, memory, setup)
-    at = _write_decks(out, at, game, memory, doubts, setup, seat)
+    at = _write_decks(out, at, game, doubts, setup, seat)
     at = _write_counts(out, at, game, memory, doubts, setup, seat)
     _write_forecast(out[at:], game, doubts, setup, scratch.dream, seat, free)
 
@@ -89,7 +90,7 @@ def _write_placing(out: Array, at: int, game: Game, setup: Setup, seat: int) -> 
 
 
 @inlined
-def _write_decks(out: Array, at: int, game: Game, memory: Memory, doubts: Doubts, setup: Setup, seat: int) -> int:
+def _write_decks(out: Array, at: int, game: Game, doubts: Doubts, setup: Setup, seat: int) -> int:
     """Whole vectors are stored, so this spills zeros into the parts that are written after it."""
     nothing = join(0, 0)
     for turn in range(seat_count(game, setup)):
@@ -98,9 +99,8 @@ def _write_decks(out: Array, at: int, game: Game, memory: Memory, doubts: Doubts
             ranks = load(doubts.cards[other], depth)
             known = first_bits(game.size[other] - depth) & ~equal(ranks, nothing)
             in_run = links >> (LANES - 1) & 1
-            if memory.saw_shuffle:
-                links = ~equal(load(doubts.joined[other], depth), nothing)
-            store_levels(out, at + depth, ranks, known, in_run | links | links << 1, setup.top_rank)
+            links = ~equal(load(doubts.joined[other], depth), nothing)
+            store_levels(out, at + depth, ranks, known, in_run | links | links << 1, setup.per_level)
         at += setup.deck_size
     return at
 
@@ -110,28 +110,37 @@ def _write_counts(out: Array, at: int, game: Game, memory: Memory, doubts: Doubt
     """The strengths, the unseen cards and the habits."""
     seats, unseen_strength = seat_count(game, setup), 0
     for rank in range(LOWEST_RANK, setup.top_rank + 1):
-        out[at + seats + rank - LOWEST_RANK] = memory.unseen[rank] * setup.per_copy[rank]
+        out[at + seats + rank - LOWEST_RANK] = np.float32(memory.unseen[rank]) * setup.per_copy[rank]
         unseen_strength += memory.unseen[rank] * setup.strength[rank]
-    per_unknown = unseen_strength / max(memory.unseen_count, 1)
+    per_unknown = np.float32(unseen_strength) / np.float32(max(memory.unseen_count, 1))
+    longest = 0
+    for other in range(1, seats):
+        longest = other if game.size[other] > game.size[longest] else longest
+    rest = setup.total_strength - unseen_strength  # spares a walk through the longest deck
+    for turn in range(1, seats + 1):
+        other = seat_after(game, setup, longest, turn)
+        known, unknown = rest if turn == seats else 0, doubts.holes_of[other] + 0
+        for depth in range(game.size[other] if turn < seats else 0):
+            known += setup.strength[doubts.cards[other, depth]]
+        for index in range(pot_waiting(game)):
+            known += setup.strength[memory.pot[index]] * (other == game.taker and turn < seats)
+            unknown += (other == game.taker) & (memory.pot[index] == UNKNOWN)
+        rest -= known
+        share = (np.float32(known) + np.float32(unknown) * per_unknown) * setup.per_strength
+        out[at + seat_after(game, setup, other, seats - seat)] = min(np.float32(1), share)
     end = at + seats + setup.top_rank - 1
-    for turn in range(seats):
+    for turn in range(1, seats):
         other = seat_after(game, setup, seat, turn)
-        strength, unknown = 0, doubts.holes_of[other] + 0
-        for depth in range(game.size[other]):
-            strength += setup.strength[doubts.cards[other, depth]]
-        for index in range(pot_waiting(game) if other == game.taker else 0):
-            strength += setup.strength[memory.pot[index]]
-            unknown += memory.pot[index] == UNKNOWN
-        out[at + turn] = min(1.0, (strength + unknown * per_unknown) / setup.total_strength)
-        if turn:
-            _write_flags(out, end, likely_habits(game, other) | game.fits_all[other] & 1 << RANDOM)
-            end += ACTION_COUNT
+        _write_flags(out, end, likely_habits(game, other) | game.fits_all[other] & 1 << RANDOM)
+        end += ACTION_COUNT
     return end
 
 
 @inlined
 def _write_forecast(out: Array, game: Game, doubts: Doubts, setup: Setup, dream: Game, seat: int, free: bool) -> None:
-    for index in range(len(out)):
+    for index in range(FORECAST_SIZE):  # a constant size needs no call of memset
+        out[index] = 0
+    for index in range(FORECAST_SIZE, len(out)):
         out[index] = 0
     if game.status != WAITING or game.taker != seat or setup.side_piles:
         return
@@ -157,7 +166,7 @@ def _write_forecast(out: Array, game: Game, doubts: Doubts, setup: Setup, dream:
             _compare(out, beats + 2 * ahead + 1, 4, lowest, rival)
             for slot in range(game.placed, game.pot_size if free and ahead == 0 else 0):
                 rank = unplaced(game, slot)
-                _compare(out, beats + 8 + rank - LOWEST_RANK, setup.top_rank - 1, rank, rival)
+                _compare(out, FORECAST_SIZE + rank - LOWEST_RANK, setup.top_rank - 1, rank, rival)
 
 
 @inlined

@@ -24,7 +24,7 @@ class Step(NamedTuple):
     """New arrays, a row or column a game. `episodes` names the rows of `flags` and `counts`."""
 
     views: Array
-    final_views: Array  # filled only for games that ended and were dealt again at once
+    final_views: Array  # of games that were dealt again at once. Reused: copy what you keep
     rewards: Array
     flags: Array
     counts: Array
@@ -88,6 +88,8 @@ class Episodes:
         self.observation_space = view_space(self.rules, self.view, free)
         self.action_count = action_count(self.rules, free)
         self._view_size = view_size(self.rules, self.view, free)
+        # Freeing two arrays this big in each step makes malloc hand their pages back every time.
+        self._final_views = np.zeros((self.size * redeal_at_once, self._view_size), np.float32)
         self._pool = np.array([player.strategy for player in self.opponents])
         self._slots = np.zeros(self.size, episodes.SLOT)
         self._plans = np.zeros(1, episodes.PLAN)
@@ -129,10 +131,9 @@ class Episodes:
 
     def _run(self, call: int, actions: Array) -> Step:
         size, batch = self.size, self.batch
-        shape = size, self._view_size
         step = Step(
-            np.empty(shape, np.float32),
-            np.empty(shape, np.float32),
+            np.empty((size, self._view_size), np.float32),
+            self._final_views,
             np.zeros(size),
             np.zeros((3, size), np.bool_),
             np.empty((4, size), np.int64),
