@@ -5,14 +5,14 @@ import numpy as np
 from war_gym.engine.chance import SEATING, below, draw
 from war_gym.engine.decks import deck_value, pot_waiting, seat_count
 from war_gym.engine.jit import compiled, inlined, kernel
-from war_gym.engine.lanes import prefetch
+from war_gym.engine.lanes import LANES, prefetch
 from war_gym.engine.orders import ASK, SMF
 from war_gym.engine.state import LIMIT, SHAPES, WAITING, Array, Game, Setup, game_dtype, memory_dtype, record
 from war_gym.engine.views import write_view
 from war_gym.engine.watched import advance, is_forced, place_card, start
 
 SHAPING_SCALE = 5.0
-HOT_GAME_BYTES = game_dtype(SHAPES[0]).fields["order"][1]
+HOT_GAME_BYTES = game_dtype(SHAPES[0]).fields["face_up"][1] + LANES
 HOT_MEMORY_BYTES = memory_dtype(SHAPES[0]).itemsize
 
 # Where an episode stands between calls.
@@ -59,7 +59,6 @@ def step(
         # A big batch outgrows the cache, and each game is too little work to hide the misses.
         prefetch(games, index + 2, HOT_GAME_BYTES)
         prefetch(memories, index + 2, HOT_MEMORY_BYTES * (memories.shape[1] > 0))
-        prefetch(views, index + 2, views.strides[0])
         game, minds, slot = games[index], memories[index], slots[index]
         stage, strategy = slot.stage, ASK
         if call == RESUME and stage in (READY, OVER):

@@ -138,11 +138,13 @@ def play_cards(dream: Game, setup: Setup, seat: int, cards: int, overrun: bool) 
             cards -= race(dream, setup, cards)
             if cards == 0 or dream.status != PLAYING:
                 break
+            if not overrun and cards < setup.face_down + 2 <= min(dream.size[0], dream.size[1]):
+                break  # the tie that stopped the race needs more cards
         fight(dream, setup)
         if dream.laid[seat] > cards and not overrun:
             if dream.status != DRAW:
                 take_back(dream, setup)
-            dream.status = PLAYING
+            dream.status, dream.rounds = PLAYING, dream.rounds - 1
             break
         cards -= dream.laid[seat]
         settle(dream, setup)

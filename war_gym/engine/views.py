@@ -109,7 +109,9 @@ def _write_decks(out: Array, at: int, game: Game, doubts: Doubts, setup: Setup, 
 def _write_counts(out: Array, at: int, game: Game, memory: Memory, doubts: Doubts, setup: Setup, seat: int) -> int:
     """The strengths, the unseen cards and the habits."""
     seats, unseen_strength = seat_count(game, setup), 0
-    for rank in range(LOWEST_RANK, setup.top_rank + 1):
+    for index in range(LANES):  # a constant size is quick, and later parts overwrite the excess
+        out[at + seats + index] = 0
+    for rank in range(LOWEST_RANK if memory.unseen_count else LANES + LOWEST_RANK, setup.top_rank + 1):
         out[at + seats + rank - LOWEST_RANK] = np.float32(memory.unseen[rank]) * setup.per_copy[rank]
         unseen_strength += memory.unseen[rank] * setup.strength[rank]
     per_unknown = np.float32(unseen_strength) / np.float32(max(memory.unseen_count, 1))
@@ -151,8 +153,16 @@ def _write_forecast(out: Array, game: Game, doubts: Doubts, setup: Setup, dream:
         deciding = (above + stake - 1) // stake * stake
         for ahead in range(min(deciding + 1 - first, FORECAST_PLACES)):
             out[2 * FORECAST_PLACES + ahead] = 1 if first + ahead == deciding else -1
+    rivals = dream.spare
     for ahead in range(FORECAST_PLACES):
-        rival = _rival(dream, setup, seat, first + ahead)
+        rivals[ahead] = 0
+    for turn in range(1, seat_count(dream, setup)):
+        other = seat_after(dream, setup, seat, turn)
+        ring, top, left = dream.cards[other], dream.top[other] + first, dream.size[other] - first
+        for ahead in range(FORECAST_PLACES):
+            rivals[ahead] = max(rivals[ahead], ring[(top + ahead) & (len(ring) - 1)] * (ahead < left))
+    for ahead in range(FORECAST_PLACES):
+        rival = rivals[ahead]
         out[ahead], out[FORECAST_PLACES + ahead] = setup.level[rival], setup.relative_strength[rival]
 
     highest = lowest = unplaced(game, game.placed)
@@ -160,23 +170,13 @@ def _write_forecast(out: Array, game: Game, doubts: Doubts, setup: Setup, dream:
         highest, lowest = max(highest, unplaced(game, slot)), min(lowest, unplaced(game, slot))
     beats = 3 * FORECAST_PLACES
     for ahead in range(2):
-        rival = _rival(dream, setup, seat, first + ahead)
+        rival = rivals[ahead] + 0
         if rival and first + ahead >= deciding:
             _compare(out, beats + 2 * ahead, 4, highest, rival)
             _compare(out, beats + 2 * ahead + 1, 4, lowest, rival)
             for slot in range(game.placed, game.pot_size if free and ahead == 0 else 0):
                 rank = unplaced(game, slot)
                 _compare(out, FORECAST_SIZE + rank - LOWEST_RANK, setup.top_rank - 1, rank, rival)
-
-
-@inlined
-def _rival(dream: Game, setup: Setup, seat: int, depth: int) -> int:
-    """The highest card at `depth` in the other decks, or 0 if none is that long."""
-    rival = 0
-    for turn in range(1, seat_count(dream, setup)):
-        other = seat_after(dream, setup, seat, turn)
-        rival = max(rival, card(dream, other, depth) * (depth < dream.size[other]))
-    return rival
 
 
 @inlined
