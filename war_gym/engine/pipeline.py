@@ -1,8 +1,8 @@
 """A quicker way through Numba's compiler for an engine made of many small functions.
 
 Numba optimises each function and makes machine code of it, and does so again inside every caller.
-Here only a kernel is optimised, once, with all that it calls: a third of the time. The loop
-vectoriser is off, since the engine's loops are a few cards long and it slows them down.
+Here only a kernel is optimised, once, with all that it calls: a third of the time. Loops
+are neither vectorised nor partly unrolled, since they are a few cards long and both slow them down.
 
 This leans on Numba's internals, so a Numba newer than NEWEST_TRIED gets the stock pipeline. The
 games are the same either way.
@@ -12,6 +12,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 import numba
+from llvmlite.ir import Branch, MDValue
 from numba.core import ir, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, DefaultPassBuilder
@@ -21,7 +22,18 @@ from numba.core.typed_passes import NoPythonSupportedFeatureValidation
 NEWEST_TRIED = (0, 68)
 
 
-class _KernelLibrary(JITCodeLibrary):
+class _Library(JITCodeLibrary):
+    def add_ir_module(self, module: Any) -> None:
+        """Mark every jump, and so every loop: unroll it only if its length is a constant."""
+        loop = MDValue(module, [], name=str(len(module.metadata)))
+        loop.operands = loop, module.add_metadata(["llvm.loop.unroll.runtime.disable"])
+        for block in (block for function in module.functions for block in function.blocks):
+            if isinstance(block.terminator, Branch):
+                block.terminator.set_metadata("llvm.loop", loop)
+        super().add_ir_module(module)
+
+
+class _KernelLibrary(_Library):
     def _optimize_final_module(self) -> None:
         settings: Any = numba.config
         usual, settings.LOOP_VECTORIZE = settings.LOOP_VECTORIZE, 0
@@ -31,7 +43,7 @@ class _KernelLibrary(JITCodeLibrary):
             settings.LOOP_VECTORIZE = usual
 
 
-class _PartLibrary(JITCodeLibrary):
+class _PartLibrary(_Library):
     """Code that is only ever linked into a kernel."""
 
     _final_module: Any
