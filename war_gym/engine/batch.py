@@ -25,7 +25,7 @@ from war_gym.engine.watched import NO_STRATEGY
 from war_gym.limits import MAX_BATCH_BYTES
 from war_gym.rules import Rules
 
-# The loss of worth that shows as a regret of one half.
+# The loss of strength that shows as a regret of one half.
 HALF_REGRET = 30.0
 
 
@@ -88,7 +88,7 @@ class Batch:
         return np.hstack([regrets / (regrets + HALF_REGRET), best])
 
     def action_values(self, asked: Array, samples: int) -> Array:
-        """For each game, the worth that search expects after each ordered action."""
+        """For each game, the strength that search expects after each ordered action."""
         return self._search(search.value_actions, asked, samples)
 
     def find_orders(self, asked: Array, samples: int) -> None:

@@ -1,5 +1,6 @@
 """The named parts of an observation, in the order in which `views` writes them."""
 
+from collections.abc import Sequence
 from itertools import accumulate
 
 from war_gym.engine.orders import ACTION_COUNT
@@ -52,6 +53,13 @@ def layout(rules: Rules, view: str, free: bool) -> dict[str, slice]:
         sizes |= {"regrets": ACTION_COUNT, "best": ACTION_COUNT}
     ends = accumulate(sizes.values())
     return {name: slice(end - size, end) for (name, size), end in zip(sizes.items(), ends, strict=True)}
+
+
+def columns(rules: Rules, view: str, free: bool, parts: Sequence[str]) -> list[int]:
+    """The places of the named parts in a view. To name none is to name them all."""
+    known = layout(rules, view, free)
+    chosen = [known[one_of(f"part of the {view} view", part, known)] for part in parts or known]
+    return [place for part in chosen for place in range(part.start, part.stop)]
 
 
 def view_size(rules: Rules, view: str, free: bool) -> int:

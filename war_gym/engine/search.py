@@ -21,7 +21,7 @@ LONGEST_SWAPPED_POT = 26  # the work grows with the cube of the pot
 def value_actions(
     games: Array, memories: Array, setups: Array, scratch: Array, dreams: Array, asked: Array, values: Array
 ) -> None:
-    """Write a row for each asked game: the worth that its taker can expect after each action."""
+    """Write a row for each asked game: the strength that its taker can expect after each action."""
     for row, index in enumerate(asked):
         game = games[index]
         if game.status == WAITING and not setups[0].side_piles:
@@ -89,18 +89,18 @@ def _improve_by_swaps(dreams: Array, count: int, game: Game, setup: Setup) -> No
 
 @compiled
 def _appraise(dreams: Array, count: int, game: Game, setup: Setup) -> float:
-    """The taker's mean worth once the pot, put under in `game.order`, has been played again.
+    """The taker's mean strength once the pot, put under in `game.order`, has been played again.
 
     A war can reach the cards behind the pot, whose order the taker will also get to choose. So a
     dream with a war is tried with those cards both ways round, and the better way overall counts.
     """
     trial, as_dreamt, turned = dreams[len(dreams) - 1], 0, 0
     for sample in range(count):
-        worth = _try(trial, dreams[sample], game, setup, 0)
-        as_dreamt += worth
+        strength = _try(trial, dreams[sample], game, setup, 0)
+        as_dreamt += strength
         if trial.wars != dreams[sample].wars:
-            worth = _try(trial, dreams[sample], game, setup, FOLLOW_UP_CARDS)
-        turned += worth
+            strength = _try(trial, dreams[sample], game, setup, FOLLOW_UP_CARDS)
+        turned += strength
     return float(np.float32(max(as_dreamt, turned) / count))
 
 
@@ -114,4 +114,4 @@ def _try(trial: Game, dream: Game, game: Game, setup: Setup, turned_cards: int) 
     for depth in range(behind, min(behind + turned_cards, trial.size[taker] - 1), 2):
         swap(trial.cards[taker], place(trial, taker, depth), place(trial, taker, depth + 1))
     play_cards(trial, setup, taker, behind, True)
-    return deck_value(trial, taker, setup.worth)
+    return deck_value(trial, taker, setup.strength)

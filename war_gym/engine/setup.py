@@ -10,8 +10,7 @@ from war_gym.limits import MAX_CARDS, MAX_RANK
 from war_gym.rules import Decks, Rules, Short
 
 # What ranks 2 to ace count for, in hundredths. Other decks stretch these over their own ranks.
-STRENGTH = (20, 20, 25, 30, 35, 45, 55, 70, 90, 120, 170, 260, 600)  # for views and rewards
-WORTH = STRENGTH
+STRENGTH = (20, 20, 25, 30, 35, 45, 55, 70, 90, 120, 170, 260, 600)
 
 
 def make_setup(rules: Rules, deck: list[int]) -> Array:
@@ -30,8 +29,7 @@ def make_setup(rules: Rules, deck: list[int]) -> Array:
     setup["copies"] = np.bincount(deck, minlength=MAX_RANK + 1)
     ranks = np.unique(deck)
     standing = np.linspace(len(STRENGTH) - 1, 0, len(ranks))[::-1]
-    for field, values in (("strength", STRENGTH), ("worth", WORTH)):
-        setup[field][ranks] = np.interp(standing, range(len(values)), values).round()
+    setup["strength"][ranks] = np.interp(standing, range(len(STRENGTH)), STRENGTH).round()
     setup["total_strength"] = setup["strength"][deck].sum()
     setup["relative_strength"] = setup["strength"] / setup["strength"].max()
     setup["per_card"] = np.arange(MAX_CARDS + 1) / len(deck)

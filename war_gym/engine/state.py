@@ -138,7 +138,6 @@ SETUP = record(
     # The rest are by rank.
     copies=(np.int16, MAX_RANK + 1),
     strength=(np.int32, MAX_RANK + 1),
-    worth=(np.int32, MAX_RANK + 1),
     relative_strength=(np.float32, MAX_RANK + 1),
     level=(np.float32, MAX_RANK + 1),  # as observations show it
     per_copy=(np.float32, MAX_RANK + 1),

@@ -79,9 +79,12 @@ class Policy(Player):
             batch.place_cards(asked, self._actions(batch, asked))
             asked = batch.waiting(asked)
 
+    def observe(self, batch: Batch, asked: Array) -> Array:
+        return batch.observe(asked, self.view, self.free)
+
     def _actions(self, batch: Batch, asked: Array) -> Array:
         masks = [batch.action_masks(asked, self.free)] if self.masked else []
-        actions = self.act(batch.observe(asked, self.view, self.free), *masks)
+        actions = self.act(self.observe(batch, asked), *masks)
         try:
             return checked_actions(actions, len(asked), action_count(batch.rules, self.free))
         except (TypeError, ValueError) as error:

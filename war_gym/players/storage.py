@@ -15,7 +15,6 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from war_gym.engine.batch import action_count
-from war_gym.engine.layout import view_size
 from war_gym.engine.state import Array
 from war_gym.files import replacing, write_json
 from war_gym.limits import one_of
@@ -28,7 +27,7 @@ CARD = "card.json"
 WEIGHTS = "weights.safetensors"
 CURVE = "curve.csv"
 # The entries of a card that say how to play the weights, and so count towards their checksum.
-PLAY = ("format", "env", "observation", "rules", "activation", "masked")
+PLAY = ("format", "env", "observation", "parts", "rules", "activation", "masked")
 
 
 def save_agent(folder: Path, network: Network, details: dict[str, Any]) -> None:
@@ -36,6 +35,7 @@ def save_agent(folder: Path, network: Network, details: dict[str, Any]) -> None:
         "format": FORMAT,
         "env": network.env,
         "observation": network.view,
+        "parts": network.parts,
         "rules": asdict(network.rules),
         "activation": network.activation,
         "masked": network.masked,
@@ -77,7 +77,7 @@ def load_agent(folder: Path, name: str) -> Network:
         layers = [(tensors[f"{at}.weights"], tensors[f"{at}.biases"]) for at in range(len(tensors) // 2)]
         activation = one_of("activation", card["activation"], ACTIVATIONS)
         rules = Rules(**card["rules"])
-        network = Network(name, layers, activation, card["env"], card["observation"], rules, card["masked"])
+        network = Network(name, layers, activation, card["env"], card["observation"], card["parts"], rules, card["masked"])
         _check_layers(network)
     except (OSError, SafetensorError, ValueError, TypeError, KeyError) as error:
         raise PlayerError(f"{path} is missing or damaged: {error}") from None
@@ -85,7 +85,7 @@ def load_agent(folder: Path, name: str) -> Network:
 
 
 def _check_layers(network: Network) -> None:
-    widths = [view_size(network.rules, network.view, network.free)]
+    widths = [len(network.columns(network.rules))]
     widths += [biases.size for _, biases in network.layers[:-1]]
     widths.append(action_count(network.rules, network.free))
     shapes = [(weights.shape, biases.shape) for weights, biases in network.layers]

@@ -18,12 +18,10 @@ from war_gym.arena.evaluation import compare, labelled
 from war_gym.arena.matches import in_order
 from war_gym.arena.tables import percent, table
 from war_gym.cluster import executor_for
-from war_gym.engine.layout import checked_view
 from war_gym.engine.orders import ACTIONS
 from war_gym.envs.core import env_rules
 from war_gym.extras import require
 from war_gym.players.lookup import get_players
-from war_gym.players.policy import is_free
 from war_gym.players.storage import CARD, load_card
 from war_gym.training.options import RunOptions, games_each
 
@@ -58,7 +56,6 @@ def _main(options_type: type[Options], train: Callable[[Any, Options], None]) ->
 
 def _check(options: RunOptions) -> None:
     options.check()
-    checked_view(options.observation, is_free(options.env))
     rules = env_rules(options.to_rules())
     for opponent in get_players(options.opponent):
         opponent.check(rules)

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Literal
 
 from war_gym.cli import PlayerCount, RuleFlags, flag
+from war_gym.engine.layout import checked_view, columns
 from war_gym.limits import MAX_BATCH, MAX_EVALUATED_GAMES, whole
 from war_gym.players.base import Player
+from war_gym.players.policy import is_free
 
 MAX_TRAINING_SEED = 2**32 - 1
 MAX_LAYER_WIDTH = 4096
@@ -33,12 +35,16 @@ class RunOptions(RuleFlags):
     """The paper's nine orderings, or any order."""
     observation: Literal["table", "memory", "lookahead", "full"] = "memory"
     """What the agent sees."""
+    parts: tuple[str, ...] = ()
+    """Let the policy read only these parts of the view; by default it reads them all."""
     reward: Literal["shaped", "win"] = "shaped"
     """The change in deck strength, or only the result."""
     num_envs: int = 512
     """Games played side by side."""
     hidden: tuple[int, ...] = (64, 64)
     """The widths of the network's hidden layers."""
+    learning_rate: float = 2e-3
+    """At the start; it falls in a line to 0."""
     checkpoint_every: int = 500_000
     """Steps between checkpoints, each of which adds a point to the learning curve."""
     test_games: int = 10_000
@@ -47,6 +53,12 @@ class RunOptions(RuleFlags):
     """The address of a Dask scheduler whose workers train the seeds."""
     num_players: PlayerCount = None
 
+    def falling_rate(self, remaining: float) -> float:
+        return self.learning_rate * max(remaining, 0)
+
+    def columns(self) -> list[int]:
+        return columns(self.to_rules(), self.observation, is_free(self.env), self.parts)
+
     def check(self) -> None:
         whole("--seeds", self.seeds, 1, 1000)
         whole("--seed", self.seed, 0, MAX_TRAINING_SEED + 1 - self.seeds)
@@ -54,6 +66,9 @@ class RunOptions(RuleFlags):
         whole("--test-games", self.test_games, 1, MAX_EVALUATED_GAMES)
         whole("--steps", self.steps, 1)
         whole("--checkpoint-every", self.checkpoint_every, 1)
+        checked_view(self.observation, is_free(self.env))
+        self.columns()
+        check_fractions(self, "learning_rate")
         for width in self.hidden:
             whole("a width in --hidden", width, 1, MAX_LAYER_WIDTH)
 
@@ -66,8 +81,6 @@ class PPOOptions(RunOptions):
     """Steps in each gradient step."""
     epochs: int = 2
     """Passes over each rollout."""
-    learning_rate: float = 2e-3
-    """At the start; it falls in a line to 0."""
     gamma: float = 0.98
     """The discount for each step."""
     gae_lambda: float = 0.95
@@ -80,7 +93,42 @@ class PPOOptions(RunOptions):
         whole("--rollout", self.rollout, 2, MAX_BUFFER // self.num_envs)
         whole("--batch-size", self.batch_size, 2)
         whole("--epochs", self.epochs, 1)
-        check_fractions(self, "learning_rate", "gamma", "gae_lambda", "entropy")
+        check_fractions(self, "gamma", "gae_lambda", "entropy")
+
+
+@dataclass
+class SelfPlayOptions(PPOOptions):
+    past: int = 3
+    """Past versions in the pool, each drawn as often as one --opponent."""
+
+    def check(self) -> None:
+        super().check()
+        whole("--past", self.past, 1, 100)
+
+
+@dataclass
+class DQNOptions(RunOptions):
+    steps: int = 1_500_000
+    """Environment steps."""
+    num_envs: int = 256
+    """Games played side by side."""
+    buffer_size: int = 200_000
+    """Steps kept for replay."""
+    batch_size: int = 512
+    """Steps in each gradient step, of which there is one for each step of all the games."""
+    gamma: float = 0.95
+    """The discount for each step."""
+    n_steps: int = 16
+    """Rewards in each target. A pot pays only when it comes round again."""
+    exploration: float = 0.05
+    """The share of random actions, after a fall from 1 over the first fifth of the run."""
+
+    def check(self) -> None:
+        super().check()
+        whole("--buffer-size", self.buffer_size, self.num_envs, MAX_BUFFER)
+        whole("--batch-size", self.batch_size, 1, MAX_BUFFER)
+        whole("--n-steps", self.n_steps, 1, 1000)
+        check_fractions(self, "gamma", "exploration")
 
 
 def check_fractions(options: RunOptions, *names: str) -> None:

@@ -8,7 +8,7 @@ from torch import nn
 
 from war_gym.envs.sb3 import WarVecEnv
 from war_gym.training.options import PPOOptions
-import os
+
 
 def make_ppo(env: WarVecEnv, options: PPOOptions, seed: int) -> Any:
     """WarFree-v0 gets MaskablePPO, which tries only the ranks that are in the pot."""
@@ -18,11 +18,11 @@ def make_ppo(env: WarVecEnv, options: PPOOptions, seed: int) -> Any:
         n_steps=options.rollout,
         batch_size=options.batch_size,
         n_epochs=options.epochs,
-        learning_rate=lambda remaining: options.learning_rate * max(remaining, 0),
+        learning_rate=options.falling_rate,
         gamma=options.gamma,
         gae_lambda=options.gae_lambda,
         ent_coef=options.entropy,
-        policy_kwargs={"net_arch": list(options.hidden), "activation_fn": nn.ReLU if os.environ.get("RELU") else nn.Tanh},
+        policy_kwargs={"net_arch": list(options.hidden), "activation_fn": nn.ReLU},
         seed=seed,
         device="cpu",
     )

@@ -26,7 +26,7 @@ from war_gym.players.lookup import get_players
 from war_gym.players.network import Network
 from war_gym.players.policy import is_free
 from war_gym.players.storage import CURVE, save_agent
-from war_gym.training.export import export
+from war_gym.training.export import export, limit_to_parts
 from war_gym.training.options import UNSTORED, RunOptions, games_each
 
 CHECKPOINT = "checkpoint.zip"
@@ -82,6 +82,8 @@ class Run:
         env = model.get_env()
         assert env is not None
         env.seed(TRAINING_SEEDS + (self.seed << 30) + model.num_timesteps % 2**30)
+        if self.options.parts:
+            limit_to_parts(model, self.options)
         model.set_logger(configure(str(self.folder), ["tensorboard"]))
         self.save(model)
         with progress_bar(f"Training seed {self.seed}") as show:

@@ -1,0 +1,60 @@
+"""The engine's short cuts give the games and views of its general code."""
+
+import random
+
+import gymnasium
+import numpy as np
+import pytest
+from tables import random_rules
+
+from war_gym import Rules, simulate
+from war_gym.engine import batch
+from war_gym.engine.orders import STRATEGIES
+from war_gym.engine.state import SHAPES
+
+
+def in_two_shapes(monkeypatch, work):
+    quick = work()
+    with monkeypatch.context() as patch:
+        patch.setattr(batch, "smallest_shape", lambda *_: SHAPES[-1])
+        return quick, work()
+
+
+def duel_rules(count):
+    rng = random.Random(0)
+    return [Rules(), *(random_rules(rng, players=2, max_rounds=300) for _ in range(count))]
+
+
+def table_of(games):
+    return np.column_stack([games.winner, games.rounds, games.wars, games.deck_sizes])
+
+
+def test_simulated_games(monkeypatch):
+    rng = random.Random(1)
+    pairs = [(rules, rng.choices(STRATEGIES, k=2)) for rules in duel_rules(150) + [Rules()] * 60]
+    quick, general = in_two_shapes(
+        monkeypatch, lambda: [table_of(simulate(players, 60, rules)) for rules, players in pairs]
+    )
+    np.testing.assert_array_equal(quick, general)
+
+
+@pytest.mark.parametrize(
+    ("env_id", "view"), [("War-v0", "memory"), ("War-v0", "full"), ("WarFree-v0", "memory")]
+)
+def test_views_and_rewards(monkeypatch, env_id, view):
+    def episodes(rules):
+        options = {"opponent": STRATEGIES, "observation": view, "reward": "shaped", "rules": rules}
+        env = gymnasium.make_vec(env_id, 24, **options)
+        env.reset(seed=0)
+        env.action_space.seed(0)
+        return [np.column_stack(env.step(env.action_space.sample())[:4]) for _ in range(100)]
+
+    for rules in duel_rules(15):
+        np.testing.assert_array_equal(*in_two_shapes(monkeypatch, lambda r=rules: episodes(r)))
+
+
+def test_searches(monkeypatch):
+    def games():
+        return [table_of(simulate(["Counter:3", "Random"], 10, rules)) for rules in duel_rules(15)]
+
+    np.testing.assert_array_equal(*in_two_shapes(monkeypatch, games))
