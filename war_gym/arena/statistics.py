@@ -97,4 +97,4 @@ def pooled_rate(pairings: list[Totals]) -> Estimate:
         return pairings[0].rate(WINS)
     blocks = np.sum([totals.blocks for totals in pairings], axis=0)
     pooled = Totals.of(blocks[blocks[:, GAMES] > 0])
-    return pooled.rate(WINS, per_deal=pooled.count(GAMES) / pairings[0].deals)
+    return pooled.rate(WINS, per_deal=pairings[0].count(GAMES) / pairings[0].deals)

@@ -21,7 +21,7 @@ UNSTORED = ("out", "resume", "scheduler")
 class RunOptions(RuleFlags):
     opponent: tuple[str, ...] = ("all",)
     """One or more players, drawn from for each game; all is the paper's nine."""
-    steps: int = 4_000_000
+    steps: int = 2_000_000
     """Environment steps, rounded up to a whole rollout."""
     seed: int = 0
     """Fixes the network's start and the training deals."""
@@ -45,7 +45,7 @@ class RunOptions(RuleFlags):
     """The widths of the network's hidden layers."""
     learning_rate: float = 2e-3
     """At the start; it falls in a line to 0."""
-    checkpoint_every: int = 500_000
+    checkpoint_every: int = 250_000
     """Steps between checkpoints, each of which adds a point to the learning curve."""
     test_games: int = 10_000
     """Unseen games for the closing result. A checkpoint plays a tenth as many."""
