@@ -7,6 +7,10 @@ os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 os.environ["MPLBACKEND"] = "agg"
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

@@ -26,7 +26,9 @@ def in_sight(batch):
     """The piles as seat 0 sees them, and the deck sizes."""
     game, seats = batch.games[0], range(batch.rules.players)
     sees_all = game["taker"] == 0
-    piles = [zip(reading.pile(game, seat), reading.face_up(game, seat), strict=True) for seat in seats]
+    piles = [
+        zip(reading.pile(game, seat), reading.face_up(game, seat), strict=True) for seat in seats
+    ]
     shown = [[card if up or sees_all else None for card, up in pile] for pile in piles]
     return shown, game["size"].tolist(), game["status"], game["taker"]
 
@@ -124,8 +126,13 @@ def test_searchers_choose_alike_in_games_that_look_alike():
     rng, rounds = random.Random(4), 0
     for _ in range(120):
         rules = random_rules(rng, max_rounds=60)
-        names = [rng.choice(["Counter:4", "CounterFree:2"]), *rng.choices(STRATEGIES, k=rules.players - 1)]
-        rounds += look_alike_rounds(twin_deals(rng, rules), list(map(get_player, names)), same_views)
+        names = [
+            rng.choice(["Counter:4", "CounterFree:2"]),
+            *rng.choices(STRATEGIES, k=rules.players - 1),
+        ]
+        rounds += look_alike_rounds(
+            twin_deals(rng, rules), list(map(get_player, names)), same_views
+        )
     assert rounds > 300
 
 

@@ -48,7 +48,9 @@ def test_games_of_chance_match_the_referee_round_by_round(winnings):
     rng = random.Random(1)
     for seed in range(150):
         rules = random_rules(rng, winnings=winnings, max_rounds=80)
-        follow_with_referee(rng.choices(STRATEGIES, k=rules.players), random_decks(rng, rules), rules, seed)
+        follow_with_referee(
+            rng.choices(STRATEGIES, k=rules.players), random_decks(rng, rules), rules, seed
+        )
 
 
 def follow_with_referee(players, decks, rules, seed):

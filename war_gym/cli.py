@@ -44,19 +44,29 @@ class RuleFlags:
 
     def to_rules(self) -> Rules:
         flags = {**vars(self), "players": self.num_players}
-        given = {field.name: flags[field.name] for field in fields(Rules) if flags[field.name] is not None}
+        given = {
+            field.name: flags[field.name]
+            for field in fields(Rules)
+            if flags[field.name] is not None
+        }
         if isinstance(self.max_rounds, str):
             given["max_rounds"] = None
         return replace(as_rules(self.rules), **given)
 
     def rule_flags(self) -> list[str]:
         """The flags that would give these rules again."""
-        changed = (field for field in fields(RuleFlags) if getattr(self, field.name) != field.default)
-        return [text for field in changed for text in (flag(field.name), str(getattr(self, field.name)))]
+        changed = (
+            field for field in fields(RuleFlags) if getattr(self, field.name) != field.default
+        )
+        return [
+            text for field in changed for text in (flag(field.name), str(getattr(self, field.name)))
+        ]
 
 
 # For a command whose --players is not taken by a list of names.
-PlayerCount = Annotated[int | None, tyro.conf.arg(aliases=["--players"], help="Players at the table, 2 to 8.")]
+PlayerCount = Annotated[
+    int | None, tyro.conf.arg(aliases=["--players"], help="Players at the table, 2 to 8.")
+]
 
 
 def flag(field: str) -> str:
@@ -91,11 +101,21 @@ def console() -> Console:
     return Console(markup=False, emoji=False, highlight=False, width=width)
 
 
+def say(text: str) -> None:
+    print("\n".join(map(printable, text.split("\n"))))
+
+
 @contextmanager
 def progress_bar(description: str) -> Iterator[Callable[..., None]]:
     """Yield update(done, total, note=""). The bar shows only on a terminal, on standard error."""
     columns = *Progress.get_default_columns(), TextColumn("{task.fields[note]}", markup=False)
     hidden = not sys.stderr.isatty()
-    with Progress(*columns, console=Console(stderr=True), transient=True, disable=hidden, redirect_stdout=False) as bar:
+    with Progress(
+        *columns,
+        console=Console(stderr=True),
+        transient=True,
+        disable=hidden,
+        redirect_stdout=False,
+    ) as bar:
         task = bar.add_task(description, total=None, note="")
         yield lambda done, total, note="": bar.update(task, completed=done, total=total, note=note)

@@ -19,6 +19,8 @@ MAX_BATCH = 2**20
 MAX_BATCH_BYTES = 2**31
 MAX_WORKERS = 1024
 MAX_SAMPLES = 10_000
+MAX_WATCHED_ROUNDS = 20_000
+MAX_FRAMES = 1000
 MAX_SEED = 2**64 - 1
 
 
@@ -36,6 +38,10 @@ def whole(name: str, value: Any, lowest: int, highest: int | None = None) -> int
 
 def checked_seed(seed: Any) -> int:
     return whole("seed", seed, 0, MAX_SEED)
+
+
+def checked_game_number(number: Any) -> int:
+    return whole("the game's number", number, 0, MAX_EVALUATED_GAMES)
 
 
 def one_of(name: str, value: Any, choices: Collection[str]) -> str:

@@ -48,7 +48,9 @@ class Rules:
         for name, value in checked.items():
             object.__setattr__(self, name, value)
         whole("the number of ranks, counting the joker,", self.distinct_ranks, 1, MAX_RANKS)
-        whole(f"the number of cards for {self.players} players", self.cards, self.players, MAX_CARDS)
+        whole(
+            f"the number of cards for {self.players} players", self.cards, self.players, MAX_CARDS
+        )
 
     @property
     def cards(self) -> int:
@@ -70,7 +72,9 @@ class Rules:
         for name, preset in PRESETS.items():
             if self == preset:
                 return name
-        changed = (field.name for field in fields(self) if getattr(self, field.name) != field.default)
+        changed = (
+            field.name for field in fields(self) if getattr(self, field.name) != field.default
+        )
         return "paper with " + ", ".join(f"{name}={getattr(self, name)}" for name in changed)
 
 
@@ -90,7 +94,9 @@ def as_rules(rules: Rules | str) -> Rules:
 def checked_decks(decks: Any, rules: Rules) -> list[list[int]]:
     """Return one list of ranks for each player, or say what is wrong with `decks`."""
     if not _is_list(decks) or not all(map(_is_list, decks)):
-        raise TypeError("decks must hold one list of ranks for each player, as in [[14, 2], [9, 3]]")
+        raise TypeError(
+            "decks must hold one list of ranks for each player, as in [[14, 2], [9, 3]]"
+        )
     if len(decks) != rules.players:
         raise ValueError(f"the rules are for {rules.players} players, but decks holds {len(decks)}")
     if not all(map(len, decks)):

@@ -122,19 +122,24 @@ def labelled(players: PlayersLike) -> dict[str, Player]:
 
 def play_pairs(
     pairs: Sequence[tuple[tuple[str, Player], tuple[str, Player]]],
-    games: int,
-    rules: Rules | str,
-    seed: int,
-    workers: int | None,
-    executor: Executor | None,
-    progress: Progress | None,
+    games: int = 1000,
+    rules: Rules | str = "paper",
+    seed: int = 0,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
 ) -> Evaluation:
     rules, seed = as_rules(rules), checked_seed(seed)
     seats = rules.players
     deals = -(-whole("games", games, 1, MAX_EVALUATED_GAMES) // seats)
-    workers = whole("workers", workers if workers is not None else os.cpu_count() or 1, 1, MAX_WORKERS)
+    workers = whole(
+        "workers", workers if workers is not None else os.cpu_count() or 1, 1, MAX_WORKERS
+    )
     seatings = [
-        [Match([player if seat == own else opponent for seat in range(seats)], rules, seed) for own in range(seats)]
+        [
+            Match([player if seat == own else opponent for seat in range(seats)], rules, seed)
+            for own in range(seats)
+        ]
         for (_, player), (_, opponent) in pairs
     ]
 
@@ -152,7 +157,9 @@ def play_pairs(
             if progress:
                 progress(played, deals * seats * len(pairs))
     labels = [(player, opponent) for (player, _), (opponent, _) in pairs]
-    return Evaluation(seed, rules, [Pairing(*pair, total) for pair, total in zip(labels, totals, strict=True)])
+    return Evaluation(
+        seed, rules, [Pairing(*pair, total) for pair, total in zip(labels, totals, strict=True)]
+    )
 
 
 def _play_deals(index: int, matches: list[Match], first: int, deals: int) -> tuple[int, Totals]:

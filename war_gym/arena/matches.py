@@ -14,7 +14,13 @@ from war_gym.engine.batch import Batch, signed
 from war_gym.engine.setup import give_decks
 from war_gym.engine.state import NOBODY, OUTCOMES, WIN, Array
 from war_gym.engine.unwatched import PERIOD, ROUNDS, SIZES, STATUS, TAKER, WARS, play_games
-from war_gym.limits import MAX_EVALUATED_GAMES, MAX_SIMULATED_GAMES, MAX_WORKERS, checked_seed, whole
+from war_gym.limits import (
+    MAX_SIMULATED_GAMES,
+    MAX_WORKERS,
+    checked_game_number,
+    checked_seed,
+    whole,
+)
 from war_gym.players.base import Fixed, Player, answer
 from war_gym.players.lookup import PlayerLike, get_player
 from war_gym.rules import Decks, Rules, as_rules, checked_decks, foreign_cards, require_own_cards
@@ -74,7 +80,11 @@ class Match:
     """Players in their seats, checked against the rules and ready to play numbered games."""
 
     def __init__(
-        self, players: Sequence[PlayerLike], rules: Rules | str, seed: int, decks: Decks | None = None
+        self,
+        players: Sequence[PlayerLike],
+        rules: Rules | str,
+        seed: int,
+        decks: Decks | None = None,
     ) -> None:
         self.rules, self.seed = as_rules(rules), checked_seed(seed)
         if isinstance(players, str) or not isinstance(players, Iterable):
@@ -82,7 +92,7 @@ class Match:
         self.players: list[Player] = [get_player(player) for player in players]
         if len(self.players) != self.rules.players:
             raise ValueError(
-                f"the rules are for {self.rules.players} players, but {len(self.players)} were given"
+                f"the rules are for {self.rules.players} players, not {len(self.players)}"
             )
         self.decks = None if decks is None else checked_decks(decks, self.rules)
         for player in self.players:
@@ -106,14 +116,18 @@ class Match:
         batch = Batch(self.rules, size, max([watchers, *remembering]), deck)
         give_decks(batch.setups, self.decks)
         batch.games["player"][:, : len(self.players)] = range(len(self.players))
-        batch.games["strategy"][:, : len(self.players)] = [player.strategy for player in self.players]
+        batch.games["strategy"][:, : len(self.players)] = [
+            player.strategy for player in self.players
+        ]
         return batch
 
     def play(self, first: int, results: Array) -> Batch:
         """Fill `results` with the games from number `first` on."""
         if self.all_fixed:
             batch = self.seat(2)
-            by_chance = self.rules.winnings == "shuffled_pile" or any(p.by_chance for p in self.players)
+            by_chance = self.rules.winnings == "shuffled_pile" or any(
+                p.by_chance for p in self.players
+            )
             play_games(batch.games, batch.setups, signed(self.seed), first, by_chance, results)
             return batch
         batch = self.seat(results.shape[1])
@@ -145,10 +159,12 @@ def play_game(
     """Play game `number` of `seed`, from `decks` if they are given."""
     match = Match(players, rules, seed, decks)
     results = match.blank_results(1)
-    batch = match.play(whole("number", number, 0, MAX_EVALUATED_GAMES), results)
+    batch = match.play(checked_game_number(number), results)
     status, taker, rounds, wars, period = results[:SIZES, 0].tolist()
     decks = [reading.deck(batch.games[0], seat) for seat in range(match.rules.players)]
-    return Game(OUTCOMES[status], taker if status == WIN else None, rounds, wars, decks, period or None)
+    return Game(
+        OUTCOMES[status], taker if status == WIN else None, rounds, wars, decks, period or None
+    )
 
 
 def simulate(

@@ -1,7 +1,7 @@
 """Rates and means with 95% intervals, from running totals.
 
 The games of one deal, played from each seat, are not independent. So the deal is the unit: each
-gives one row of counts, and the totals keep the sums of their products, which is all a variance needs.
+gives one row of counts, and the totals keep the sums of their products, for the variances.
 """
 
 from dataclasses import dataclass, field
@@ -43,7 +43,15 @@ class Totals:
         return cls(len(rows), np.einsum("di,dj->ij", rows, rows), sums)
 
     def __add__(self, other: "Totals") -> "Totals":
-        return Totals(self.deals + other.deals, self.products + other.products, self.blocks + other.blocks)
+        return Totals(
+            self.deals + other.deals, self.products + other.products, self.blocks + other.blocks
+        )
+
+    def from_the_other_side(self) -> "Totals":
+        """The same two-player games, as the opponent counts them."""
+        order = np.arange(COLUMNS)
+        order[[WINS, LOSSES]] = LOSSES, WINS
+        return Totals(self.deals, self.products[np.ix_(order, order)], self.blocks[:, order])
 
     def count(self, column: int) -> int:
         return int(self.blocks[:, column].sum())
@@ -59,9 +67,13 @@ class Totals:
         value = self.count(part) / self.count(whole)
         size = self.count(whole) + 2 * pad * per_deal
         centre = (self.count(part) + pad * per_deal) / size
-        scatter = self._scatter(part, whole, centre) + pad * per_deal**2 * (centre**2 + (1 - centre) ** 2)
+        scatter = self._scatter(part, whole, centre) + pad * per_deal**2 * (
+            centre**2 + (1 - centre) ** 2
+        )
         margin = Z * scatter**0.5 / size
-        return Estimate(value, max(0.0, min(value, centre - margin)), min(1.0, max(value, centre + margin)))
+        return Estimate(
+            value, max(0.0, min(value, centre - margin)), min(1.0, max(value, centre + margin))
+        )
 
     def mean(self, part: int, whole: int) -> Estimate:
         if not self.count(whole):
@@ -73,7 +85,10 @@ class Totals:
     def _scatter(self, part: int, whole: int, ratio: float) -> float:
         """The sum over the deals of (part - ratio * whole) squared."""
         sums = self.products
-        return max(0.0, float(sums[part, part] - 2 * ratio * sums[part, whole] + ratio**2 * sums[whole, whole]))
+        return max(
+            0.0,
+            float(sums[part, part] - 2 * ratio * sums[part, whole] + ratio**2 * sums[whole, whole]),
+        )
 
 
 def rate_of(hits: Array) -> Estimate:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from math import isnan
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.table import Table
@@ -15,6 +15,9 @@ from war_gym.arena.evaluation import Evaluation, Pairing
 from war_gym.arena.statistics import Estimate
 from war_gym.files import write_text
 from war_gym.text import printable, spreadsheet_safe
+
+if TYPE_CHECKING:
+    from war_gym.arena.tournament import Standing
 
 FORMAT = 1
 COUNTS = ("player", "opponent", "games", "wins", "losses", "draws", "unfinished")
@@ -33,6 +36,10 @@ def number(estimate: Estimate, digits: int = 0) -> str:
     return f"{estimate.value:.{digits}f} ±{estimate.high - estimate.value:.{digits}f}"
 
 
+def rating(estimate: Estimate) -> str:
+    return f"{estimate.value:+z.0f} ({estimate.low:+z.0f} to {estimate.high:+z.0f})"
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], names: int = 1) -> Table:
     """A table whose first `names` columns are text."""
     result = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
@@ -46,7 +53,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], names: int = 
 
 def pairings_table(evaluation: Evaluation) -> Table:
     def row(each: Pairing) -> list[str]:
-        shares = (f"{count / each.games:.1%}" for count in (each.losses, each.draws, each.unfinished))
+        shares = (
+            f"{count / each.games:.1%}" for count in (each.losses, each.draws, each.unfinished)
+        )
         won = percent(each.win_rate), *shares, percent(each.finished_win_rate)
         return [each.player, each.opponent, *won, number(each.mean_rounds)]
 
@@ -57,24 +66,44 @@ def pairings_table(evaluation: Evaluation) -> Table:
 def ranking_table(evaluation: Evaluation) -> Table:
     rates = {player: evaluation.mean_win_rate(player) for player in evaluation.players}
     ranked = sorted(rates, key=rates.__getitem__, reverse=True)
-    return table(("Player", "Won, over all opponents"), ((name, percent(rates[name])) for name in ranked))
+    return table(
+        ("Player", "Won, over all opponents"), ((name, percent(rates[name])) for name in ranked)
+    )
 
 
-def as_json(evaluation: Evaluation) -> dict[str, Any]:
-    def entry(pairing: Pairing) -> dict[str, Any]:
-        values = {name: getattr(pairing, name) for name in COUNTS}
-        for name in ESTIMATES:
-            value, low, high = getattr(pairing, name)
-            values[name] = None if isnan(value) else value
-            values[f"{name}_interval"] = None if isnan(value) else [low, high]
-        return values
+def standings_table(standings: Sequence["Standing"]) -> Table:
+    rows = (
+        (each.player, rating(each.rating), percent(each.equilibrium_share)) for each in standings
+    )
+    return table(("Player", "Rating", "Share of the equilibrium mix"), rows)
 
-    pairings = [entry(pairing) for pairing in evaluation.pairings]
-    return {"format": FORMAT, "seed": evaluation.seed, "rules": asdict(evaluation.rules), "pairings": pairings}
+
+def as_json(
+    evaluation: Evaluation, standings: Sequence["Standing"] | None = None
+) -> dict[str, Any]:
+    document = {"format": FORMAT, "seed": evaluation.seed, "rules": asdict(evaluation.rules)}
+    document["pairings"] = [_with_intervals(row) for row in pairing_rows(evaluation)]
+    if standings:
+        document["standings"] = [_with_intervals(vars(standing)) for standing in standings]
+    return document
+
+
+def _with_intervals(row: dict[str, Any]) -> dict[str, Any]:
+    entry: dict[str, Any] = {}
+    for key, value in row.items():
+        if not isinstance(value, Estimate):
+            entry[key] = value
+        elif isnan(value.value):
+            entry[key] = entry[f"{key}_interval"] = None
+        else:
+            entry |= {key: value.value, f"{key}_interval": [value.low, value.high]}
+    return entry
 
 
 def pairing_rows(evaluation: Evaluation) -> list[dict[str, Any]]:
-    return [{name: getattr(each, name) for name in COUNTS + ESTIMATES} for each in evaluation.pairings]
+    return [
+        {name: getattr(each, name) for name in COUNTS + ESTIMATES} for each in evaluation.pairings
+    ]
 
 
 def write_csv(path: Path, rows: Sequence[dict[str, Any]]) -> None:
@@ -93,7 +122,7 @@ def read_csv(path: Path) -> list[dict[str, str]]:
 
 
 def _flatten(row: dict[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in row.items():
         if isinstance(value, Estimate):
             flat |= {key: value.value, f"{key}_low": value.low, f"{key}_high": value.high}

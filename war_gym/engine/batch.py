@@ -32,7 +32,9 @@ HALF_REGRET = 30.0
 class Batch:
     """`size` games under one set of rules, of which the first `watchers` seats keep a memory."""
 
-    def __init__(self, rules: Rules, size: int, watchers: int, deck: list[int] | None = None) -> None:
+    def __init__(
+        self, rules: Rules, size: int, watchers: int, deck: list[int] | None = None
+    ) -> None:
         deck = deck or rules.deck
         shape = smallest_shape(rules.players, deck)
         each = game_dtype(shape).itemsize + watchers * memory_dtype(shape).itemsize
@@ -67,7 +69,9 @@ class Batch:
     def waiting(self, among: Array) -> Array:
         return among[self.games["status"][among] == WAITING]
 
-    def observe(self, asked: Array, view: str, free: bool = False, seat: int | None = None) -> Array:
+    def observe(
+        self, asked: Array, view: str, free: bool = False, seat: int | None = None
+    ) -> Array:
         """The views of `seat`, or by default of each pot's taker."""
         takers = self.games["taker"][asked]
         seats = takers if seat is None else np.full(len(asked), seat)

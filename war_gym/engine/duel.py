@@ -46,8 +46,8 @@ def _see_top(memory: Memory, game: Game, seat: int, rank: int) -> None:
     depth = 0
     while True:
         index = place(game, seat, depth)
-        believed = memory.cards[seat, index]
-        if believed == rank or believed == UNKNOWN:
+        believed = memory.cards[seat, index] + 0
+        if believed in (rank, UNKNOWN):
             source = index
         if believed == rank or not memory.joined[seat, index]:
             break

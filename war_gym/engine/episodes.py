@@ -7,12 +7,22 @@ from war_gym.engine.decks import deck_value, pot_waiting, seat_count
 from war_gym.engine.jit import compiled, inlined, kernel
 from war_gym.engine.lanes import LANES, prefetch
 from war_gym.engine.orders import ASK, SMF
-from war_gym.engine.state import LIMIT, SHAPES, WAITING, Array, Game, Setup, game_dtype, memory_dtype, record
+from war_gym.engine.state import (
+    LIMIT,
+    SHAPES,
+    WAITING,
+    Array,
+    Game,
+    Setup,
+    game_dtype,
+    memory_dtype,
+    record,
+)
 from war_gym.engine.views import write_view
 from war_gym.engine.watched import advance, is_forced, place_card, start
 
 SHAPING_SCALE = 5.0
-HOT_GAME_BYTES = game_dtype(SHAPES[0]).fields["face_up"][1] + LANES
+HOT_GAME_BYTES = dict(game_dtype(SHAPES[0]).fields or {})["face_up"][1] + LANES
 HOT_MEMORY_BYTES = memory_dtype(SHAPES[0]).itemsize
 
 # Where an episode stands between calls.

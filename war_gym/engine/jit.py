@@ -15,7 +15,12 @@ from war_gym.engine.pipeline import KERNEL_PIPELINE, PART_PIPELINE
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # The engine allocates nothing, so it can do without Numba's reference counts (_nrt).
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
 _PART = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": PART_PIPELINE}
 
 
@@ -42,7 +47,7 @@ def vectorised_kernel(function: Function) -> Function:
 
 
 def compiled(function: Function) -> Function:
-    """Called only from compiled code. Unless told not to, it would inherit its caller's inlining."""
+    """Called only from compiled code. Unless told, it would inherit its caller's inlining."""
     return cast(Function, numba.njit(**_PART, forceinline=False)(function))
 
 

@@ -3,6 +3,7 @@
 Loads and stores take a row of bytes and an index, and obey NUMBA_BOUNDSCHECK.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -11,6 +12,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 LANES = 16
+# Callers leave out the first parameter, Numba's typing context.
+_primitive: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 _VECTOR = ir.VectorType(ir.IntType(8), LANES)
 _INT, _INDEX = ir.IntType(64), ir.IntType(32)
 
@@ -28,7 +31,9 @@ class _LanesModel(models.PrimitiveModel):
 _lanes = _LanesType("lanes")
 
 
-def _pointer(context: Any, builder: Any, signature: Any, values: Any, pointee: Any, size: int) -> Any:
+def _pointer(
+    context: Any, builder: Any, signature: Any, values: Any, pointee: Any, size: int
+) -> Any:
     row = context.make_array(signature.args[0])(context, builder, values[0])
     if context.enable_boundscheck:
         for index in (values[1], builder.add(values[1], _INT(size - 1))):
@@ -36,7 +41,7 @@ def _pointer(context: Any, builder: Any, signature: Any, values: Any, pointee: A
     return builder.bitcast(builder.gep(row.data, [values[1]]), pointee.as_pointer())
 
 
-@intrinsic
+@_primitive
 def load(_: Any, row: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_pointer(context, builder, signature, values, _VECTOR, LANES), align=1)
@@ -44,7 +49,7 @@ def load(_: Any, row: Any, index: Any) -> Any:
     return _lanes(row, types.int64), emit
 
 
-@intrinsic
+@_primitive
 def load_half(_: Any, row: Any, index: Any) -> Any:
     """Eight bytes, as a number."""
 
@@ -54,15 +59,17 @@ def load_half(_: Any, row: Any, index: Any) -> Any:
     return types.int64(row, types.int64), emit
 
 
-@intrinsic
+@_primitive
 def store(_: Any, row: Any, index: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _pointer(context, builder, signature, values, _VECTOR, LANES), align=1)
+        builder.store(
+            values[2], _pointer(context, builder, signature, values, _VECTOR, LANES), align=1
+        )
 
     return types.void(row, types.int64, _lanes), emit
 
 
-@intrinsic
+@_primitive
 def join(_: Any, low: Any, high: Any) -> Any:
     """Two halves side by side."""
 
@@ -75,7 +82,7 @@ def join(_: Any, low: Any, high: Any) -> Any:
     return _lanes(types.int64, types.int64), emit
 
 
-@intrinsic
+@_primitive
 def permute(_: Any, lanes: Any, sources: Any) -> Any:
     """Lane i gets lanes[sources[i]]."""
 
@@ -93,7 +100,7 @@ def permute(_: Any, lanes: Any, sources: Any) -> Any:
     return _lanes(_lanes, _lanes), emit
 
 
-@intrinsic
+@_primitive
 def blend(_: Any, early: Any, late: Any, count: Any) -> Any:
     """The first `count` lanes from `early`, and the rest from `late`."""
 
@@ -111,7 +118,7 @@ def _splat(builder: Any, value: Any) -> Any:
 
 
 def _comparison(operator: str) -> Any:
-    @intrinsic
+    @_primitive
     def compare(_: Any, left: Any, right: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             flags = builder.icmp_unsigned(operator, *values)
@@ -127,12 +134,12 @@ equal = _comparison("==")
 greater = _comparison(">")
 
 
-@intrinsic
+@_primitive
 def count_bits(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, _, values: builder.ctpop(values[0])
 
 
-@intrinsic
+@_primitive
 def lowest_bit(_: Any, bits: Any) -> Any:
     """The position of the lowest set bit, or 64."""
 
@@ -142,13 +149,17 @@ def lowest_bit(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), emit
 
 
-@intrinsic
-def store_levels(_: Any, out: Any, index: Any, ranks: Any, kept: Any, negated: Any, unit: Any) -> Any:
+@_primitive
+def store_levels(
+    _: Any, out: Any, index: Any, ranks: Any, kept: Any, negated: Any, unit: Any
+) -> Any:
     """Write (rank - 1) * unit for each lane in `kept`, else 0; the sign flips in `negated`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         floats, flags = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(1), LANES)
-        kept, negated = (builder.bitcast(builder.trunc(bits, ir.IntType(LANES)), flags) for bits in values[3:5])
+        kept, negated = (
+            builder.bitcast(builder.trunc(bits, ir.IntType(LANES)), flags) for bits in values[3:5]
+        )
         steps = builder.select(kept, builder.sub(values[2], _VECTOR([1] * LANES)), _VECTOR(None))
         levels = builder.fmul(builder.uitofp(steps, floats), _splat(builder, values[5]))
         levels = builder.select(negated, builder.fsub(floats(None), levels), levels)
@@ -157,7 +168,7 @@ def store_levels(_: Any, out: Any, index: Any, ranks: Any, kept: Any, negated: A
     return types.void(out, types.int64, _lanes, types.int64, types.int64, types.float32), emit
 
 
-@intrinsic
+@_primitive
 def prefetch(_: Any, array: Any, index: Any, size: Any) -> Any:
     """Ask for the first `size` bytes from `array[index]` on. It is harmless past the end."""
 

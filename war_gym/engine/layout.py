@@ -52,7 +52,9 @@ def layout(rules: Rules, view: str, free: bool) -> dict[str, slice]:
     if view == "lookahead":
         sizes |= {"regrets": ACTION_COUNT, "best": ACTION_COUNT}
     ends = accumulate(sizes.values())
-    return {name: slice(end - size, end) for (name, size), end in zip(sizes.items(), ends, strict=True)}
+    return {
+        name: slice(end - size, end) for (name, size), end in zip(sizes.items(), ends, strict=True)
+    }
 
 
 def columns(rules: Rules, view: str, free: bool, parts: Sequence[str]) -> list[int]:

@@ -54,8 +54,8 @@ def _watch_run(memory: Memory, game: Game, seat: int, first: int, end: int, sees
         rank, source = card(game, seat, depth), depth
         for other in range(first, end):
             if other >= depth or not _shown(game, seat, other, sees_all):
-                believed = memory.cards[seat, place(game, seat, other)]
-                if believed == rank or believed == UNKNOWN:
+                believed = memory.cards[seat, place(game, seat, other)] + 0
+                if believed in (rank, UNKNOWN):
                     source = other
                 if believed == rank:
                     break

@@ -33,7 +33,7 @@ def arrange(game: Game, setup: Setup, strategy: int, order: Array) -> None:
         return
     for index in range(game.pot_size):
         order[index] = index
-    if strategy == HIGH_FIRST or strategy == LOW_FIRST:
+    if strategy in (HIGH_FIRST, LOW_FIRST):
         _sort(game, 1 if strategy == LOW_FIRST else -1, order)
     elif game.pot_size == 2:
         order[0] = coin(game.key, game.rounds)

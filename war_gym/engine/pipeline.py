@@ -75,9 +75,13 @@ class _UnsignedIndexes(FunctionPass):
             if not (isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"):
                 continue
             array, index, *value = signature.args
-            indexes = index.types if isinstance(index, types.BaseTuple) else [index]
-            if isinstance(array, types.Array) and all(isinstance(at, types.Integer) for at in indexes):
-                unsigned = types.UniTuple(types.uintp, len(indexes)) if len(indexes) > 1 else types.uintp
+            indexes = getattr(index, "types", [index])
+            if isinstance(array, types.Array) and all(
+                isinstance(at, types.Integer) for at in indexes
+            ):
+                unsigned = (
+                    types.UniTuple(types.uintp, len(indexes)) if len(indexes) > 1 else types.uintp
+                )
                 del state.calltypes[node]  # it refuses to overwrite
                 state.calltypes[node] = signature.replace(args=(array, unsigned, *value))
         return True

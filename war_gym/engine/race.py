@@ -11,8 +11,27 @@ import numpy as np
 from war_gym.engine.chance import COINS, POT, draw, shuffle
 from war_gym.engine.decks import SMALL_DECK, copy_cards, straighten
 from war_gym.engine.jit import compiled, inlined
-from war_gym.engine.lanes import LANES, count_bits, equal, greater, join, load, load_half, lowest_bit, permute, store
-from war_gym.engine.orders import ACTION_COUNT, BY_CHANCE, INTERLEAVED, LOSER_FIRST, MINE_LAST, RANDOM, REVERSED
+from war_gym.engine.lanes import (
+    LANES,
+    count_bits,
+    equal,
+    greater,
+    join,
+    load,
+    load_half,
+    lowest_bit,
+    permute,
+    store,
+)
+from war_gym.engine.orders import (
+    ACTION_COUNT,
+    BY_CHANCE,
+    INTERLEAVED,
+    LOSER_FIRST,
+    MINE_LAST,
+    RANDOM,
+    REVERSED,
+)
 from war_gym.engine.state import ENDLESS, WIN, Array, Game, Setup
 
 BLOCK = LANES // 2  # seat 0's cards fill the low lanes, and seat 1's the high ones
@@ -31,10 +50,22 @@ def _war_order(action: int, taker: int, pile: int) -> list[int]:
 
 _SETS = range(1 << BLOCK)
 # By a set of rounds: exchange the two cards of those rounds; pack those rounds' pairs together.
-EXCHANGE = _shuffles([[lane ^ BLOCK * (rounds >> lane % BLOCK & 1) for lane in range(LANES)] for rounds in _SETS])
-PACK = _shuffles([[at + side for at in range(BLOCK) if rounds >> at & 1 for side in (0, BLOCK)] for rounds in _SETS])
+EXCHANGE = _shuffles(
+    [[lane ^ BLOCK * (rounds >> lane % BLOCK & 1) for lane in range(LANES)] for rounds in _SETS]
+)
+PACK = _shuffles(
+    [
+        [at + side for at in range(BLOCK) if rounds >> at & 1 for side in (0, BLOCK)]
+        for rounds in _SETS
+    ]
+)
 WAR_ORDERS = _shuffles(
-    [_war_order(action, taker, pile) for pile in range(BLOCK + 1) for action in range(ACTION_COUNT) for taker in (0, 1)]
+    [
+        _war_order(action, taker, pile)
+        for pile in range(BLOCK + 1)
+        for action in range(ACTION_COUNT)
+        for taker in (0, 1)
+    ]
 )
 
 
@@ -42,7 +73,12 @@ WAR_ORDERS = _shuffles(
 def race(game: Game, setup: Setup, most_cards: int) -> int:
     """Play until a round needs the general code, and return how many cards each seat laid."""
     deck_0, deck_1 = game.cards[0], game.cards[1]
-    top_0, top_1, size_0, size_1 = game.top[0] + 0, game.top[1] + 0, game.size[0] + 0, game.size[1] + 0
+    top_0, top_1, size_0, size_1 = (
+        game.top[0] + 0,
+        game.top[1] + 0,
+        game.size[0] + 0,
+        game.size[1] + 0,
+    )
     strategy_0, strategy_1 = game.strategy[0] + 0, game.strategy[1] + 0
     rounds, left, pile = game.rounds, most_cards, setup.face_down + 2
     flips_0, flips_1 = _loser_first(strategy_0, 0), ~_loser_first(strategy_1, 0)

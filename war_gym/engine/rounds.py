@@ -49,9 +49,8 @@ def _battle(game: Game, setup: Setup, fighters: int, stake: int) -> int:
 def _muster(game: Game, setup: Setup, tied: int) -> int:
     """Who fights the war after a tie. One seat takes the pot unopposed; none is a draw."""
     holding = holders(game, setup)
-    if not setup.only_tied_fight:
-        called = tied | holding
-    else:
+    called = tied | holding
+    if setup.only_tied_fight:
         called = tied if tied & holding else holding
     if not _several(called) or setup.short not in (SHORT_LOSES, SHORT_DRAWS):
         return called & holding

@@ -19,19 +19,33 @@ LONGEST_SWAPPED_POT = 26  # the work grows with the cube of the pot
 
 @kernel
 def value_actions(
-    games: Array, memories: Array, setups: Array, scratch: Array, dreams: Array, asked: Array, values: Array
+    games: Array,
+    memories: Array,
+    setups: Array,
+    scratch: Array,
+    dreams: Array,
+    asked: Array,
+    values: Array,
 ) -> None:
     """Write a row for each asked game: the strength that its taker can expect after each action."""
     for row, index in enumerate(asked):
         game = games[index]
         if game.status == WAITING and not setups[0].side_piles:
-            count = _foresee(dreams, game, memories[index, game.taker], scratch[0].doubts, setups[0])
+            count = _foresee(
+                dreams, game, memories[index, game.taker], scratch[0].doubts, setups[0]
+            )
             _value_actions(dreams, count, game, setups[0], values[row])
 
 
 @kernel
 def find_orders(
-    games: Array, memories: Array, setups: Array, scratch: Array, dreams: Array, asked: Array, values: Array
+    games: Array,
+    memories: Array,
+    setups: Array,
+    scratch: Array,
+    dreams: Array,
+    asked: Array,
+    values: Array,
 ) -> None:
     """Leave in each asked game's `order` the best action's order, improved by swapping cards."""
     setup = setups[0]

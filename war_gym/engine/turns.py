@@ -29,7 +29,9 @@ def play_on(games: Array, memories: Array, setups: Array, asked: Array) -> None:
 
 
 @kernel
-def pick_up_by(games: Array, memories: Array, setups: Array, asked: Array, strategies: Array) -> None:
+def pick_up_by(
+    games: Array, memories: Array, setups: Array, asked: Array, strategies: Array
+) -> None:
     for row, index in enumerate(asked):
         pick_up_any(games[index], memories[index], setups[0], strategies[row])
 
@@ -53,7 +55,9 @@ def observe(
     views: Array,
 ) -> None:
     for row, index in enumerate(asked):
-        write_view(views[row], games[index], memories[index], setups[0], scratch, seats[row], view, free)
+        write_view(
+            views[row], games[index], memories[index], setups[0], scratch, seats[row], view, free
+        )
 
 
 @kernel

@@ -15,8 +15,10 @@ STATUS, TAKER, ROUNDS, WARS, PERIOD, SIZES = range(6)
 
 
 @kernel
-def play_games(games: Array, setups: Array, seed: int, first: int, by_chance: bool, results: Array) -> None:
-    """Fill a column of `results` for each game. `games[0]` holds the strategies, and the last game."""
+def play_games(
+    games: Array, setups: Array, seed: int, first: int, by_chance: bool, results: Array
+) -> None:
+    """Fill a column of `results` a game. `games[0]` brings the strategies, and keeps the last."""
     game, spare, setup = games[0], games[1], setups[0]
     for column in range(results.shape[1]):
         deal(game, setup, seed, first + column)

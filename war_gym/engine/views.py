@@ -1,4 +1,4 @@
-"""Observations. Each writer fills the parts that `layout` names from `at` on, and returns its end."""
+"""Observations. Each writer fills parts of `layout` from `at` on, and returns where they end."""
 
 import numpy as np
 
@@ -20,7 +20,14 @@ FLAGS = (np.arange(1 << ACTION_COUNT)[:, None] >> np.arange(ACTION_COUNT) & 1).a
 
 @inlined
 def write_view(
-    out: Array, game: Game, memories: Array, setup: Setup, scratch: Array, seat: int, view: int, free: bool
+    out: Array,
+    game: Game,
+    memories: Array,
+    setup: Setup,
+    scratch: Array,
+    seat: int,
+    view: int,
+    free: bool,
 ) -> None:
     """All of a view but the look-ahead values, which are left at 0."""
     at = _write_table(out, game, setup, seat, view == FULL)
@@ -32,7 +39,15 @@ def write_view(
 
 @compiled
 def _write_memory(
-    out: Array, at: int, game: Game, memories: Array, setup: Setup, scratch: Scratch, seat: int, full: bool, free: bool
+    out: Array,
+    at: int,
+    game: Game,
+    memories: Array,
+    setup: Setup,
+    scratch: Scratch,
+    seat: int,
+    full: bool,
+    free: bool,
 ) -> None:
     if full:
         see_everything(scratch.truth, game, setup)
@@ -100,19 +115,27 @@ def _write_decks(out: Array, at: int, game: Game, doubts: Doubts, setup: Setup, 
             known = first_bits(game.size[other] - depth) & ~equal(ranks, nothing)
             in_run = links >> (LANES - 1) & 1
             links = ~equal(load(doubts.joined[other], depth), nothing)
-            store_levels(out, at + depth, ranks, known, in_run | links | links << 1, setup.per_level)
+            store_levels(
+                out, at + depth, ranks, known, in_run | links | links << 1, setup.per_level
+            )
         at += setup.deck_size
     return at
 
 
 @inlined
-def _write_counts(out: Array, at: int, game: Game, memory: Memory, doubts: Doubts, setup: Setup, seat: int) -> int:
+def _write_counts(
+    out: Array, at: int, game: Game, memory: Memory, doubts: Doubts, setup: Setup, seat: int
+) -> int:
     """The strengths, the unseen cards and the habits."""
     seats, unseen_strength = seat_count(game, setup), 0
     for index in range(LANES):  # a constant size is quick, and later parts overwrite the excess
         out[at + seats + index] = 0
-    for rank in range(LOWEST_RANK if memory.unseen_count else LANES + LOWEST_RANK, setup.top_rank + 1):
-        out[at + seats + rank - LOWEST_RANK] = np.float32(memory.unseen[rank]) * setup.per_copy[rank]
+    for rank in range(
+        LOWEST_RANK if memory.unseen_count else LANES + LOWEST_RANK, setup.top_rank + 1
+    ):
+        out[at + seats + rank - LOWEST_RANK] = (
+            np.float32(memory.unseen[rank]) * setup.per_copy[rank]
+        )
         unseen_strength += memory.unseen[rank] * setup.strength[rank]
     per_unknown = np.float32(unseen_strength) / np.float32(max(memory.unseen_count, 1))
     longest = 0
@@ -139,7 +162,9 @@ def _write_counts(out: Array, at: int, game: Game, memory: Memory, doubts: Doubt
 
 
 @inlined
-def _write_forecast(out: Array, game: Game, doubts: Doubts, setup: Setup, dream: Game, seat: int, free: bool) -> None:
+def _write_forecast(
+    out: Array, game: Game, doubts: Doubts, setup: Setup, dream: Game, seat: int, free: bool
+) -> None:
     for index in range(FORECAST_SIZE):  # a constant size needs no call of memset
         out[index] = 0
     for index in range(FORECAST_SIZE, len(out)):
@@ -160,10 +185,15 @@ def _write_forecast(out: Array, game: Game, doubts: Doubts, setup: Setup, dream:
         other = seat_after(dream, setup, seat, turn)
         ring, top, left = dream.cards[other], dream.top[other] + first, dream.size[other] - first
         for ahead in range(FORECAST_PLACES):
-            rivals[ahead] = max(rivals[ahead], ring[(top + ahead) & (len(ring) - 1)] * (ahead < left))
+            rivals[ahead] = max(
+                rivals[ahead], ring[(top + ahead) & (len(ring) - 1)] * (ahead < left)
+            )
     for ahead in range(FORECAST_PLACES):
         rival = rivals[ahead]
-        out[ahead], out[FORECAST_PLACES + ahead] = setup.level[rival], setup.relative_strength[rival]
+        out[ahead], out[FORECAST_PLACES + ahead] = (
+            setup.level[rival],
+            setup.relative_strength[rival],
+        )
 
     highest = lowest = unplaced(game, game.placed)
     for slot in range(game.placed + 1, game.pot_size):

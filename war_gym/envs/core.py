@@ -40,12 +40,22 @@ def env_rules(rules: Rules | str) -> Rules:
 def env_decks(options: dict[str, Any] | None, rules: Rules) -> list[list[int]] | None:
     """The decks that a reset's options ask for, if any."""
     if options is not None and not isinstance(options, dict):
-        raise TypeError(f'options must be a dict, as in {{"decks": [mine, theirs]}}, not {options!r}')
+        raise TypeError(
+            f'options must be a dict, as in {{"decks": [mine, theirs]}}, not {options!r}'
+        )
     if not options or options.get("decks") is None:
         return None
     decks = checked_decks(options["decks"], rules)
     require_own_cards(decks, rules, "an environment")
     return decks
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    return None if mode is None else one_of("render_mode", mode, RENDER_MODES)
+
+
+def limit_is_draw(at_limit: str) -> bool:
+    return one_of("at_limit", at_limit, ("truncate", "draw")) == "draw"
 
 
 def fresh_seed(generator: np.random.Generator) -> int:
@@ -57,7 +67,7 @@ def view_space(rules: Rules, view: str, free: bool) -> spaces.Box:
 
 
 class Episodes:
-    """`size` games with the agent in seat 0. Episode e of slot i is game e * size + i of the seed."""
+    """`size` games with the agent in seat 0. Episode e of slot i is game e * size + i."""
 
     def __init__(
         self,
@@ -74,7 +84,7 @@ class Episodes:
     ) -> None:
         self.size, self.free = whole("num_envs", size, 1, MAX_BATCH), free
         self.rules, self.view = env_rules(rules), checked_view(observation, free)
-        self.render_mode = render_mode and one_of("render_mode", render_mode, RENDER_MODES)
+        self.render_mode = checked_render_mode(render_mode)
         self.opponents = get_players(opponent)
         for player in self.opponents:
             player.check(self.rules)
@@ -95,7 +105,7 @@ class Episodes:
         self._plans = np.zeros(1, episodes.PLAN)
         self._plans["sight"], self._plans["free"] = VIEWS.index(self.view), free
         self._plans["shaped"] = one_of("reward", reward, ("win", "shaped")) == "shaped"
-        self._plans["limit_is_draw"] = one_of("at_limit", at_limit, ("truncate", "draw")) == "draw"
+        self._plans["limit_is_draw"] = limit_is_draw(at_limit)
         self._plans["redeal_at_once"] = redeal_at_once
         self._chosen: dict[int, tuple[int, list[int]]] = {}  # by slot: a game's key, an order
         self.seeded = self.started = False
@@ -162,6 +172,8 @@ class Episodes:
             raise ResetNeeded("call reset() before render()")
         game = self.batch.games[index]
         others = [self.opponents[player].name for player in game["player"][1 : self.rules.players]]
-        scene = read_scene(self.batch, index, ["Agent", *others], None if self.view == "full" else 0)
+        scene = read_scene(
+            self.batch, index, ["Agent", *others], None if self.view == "full" else 0
+        )
         key, cards = self._chosen.get(index, (None, []))
         return replace(scene, chosen=cards) if key == game["key"] else scene

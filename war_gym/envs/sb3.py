@@ -6,10 +6,18 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from war_gym.engine.episodes import FINAL_ROUNDS, FINAL_WARS, ROUNDS, TERMINATED, TRUNCATED, WARS, WON
+from war_gym.engine.episodes import (
+    FINAL_ROUNDS,
+    FINAL_WARS,
+    ROUNDS,
+    TERMINATED,
+    TRUNCATED,
+    WARS,
+    WON,
+)
 from war_gym.engine.state import Array
 from war_gym.envs.core import Episodes, Step, fresh_seed
-from war_gym.envs.screen import FRAMES_PER_SECOND, Screen
+from war_gym.envs.screen import METADATA, Screen
 from war_gym.extras import require
 from war_gym.limits import checked_actions
 
@@ -27,10 +35,9 @@ class WarVecEnv(VecEnv):
         self.episodes = Episodes(num_envs, self.free, True, **arguments)
         self.rules, self.layout = self.episodes.rules, self.episodes.layout
         self.render_mode = self.episodes.render_mode
-        self.num_envs = self.episodes.size
         actions = spaces.Discrete(self.episodes.action_count)
-        super().__init__(self.num_envs, self.episodes.observation_space, actions)
-        self.metadata["render_fps"] = FRAMES_PER_SECOND
+        super().__init__(self.episodes.size, self.episodes.observation_space, actions)
+        self.metadata |= METADATA
         self._screen = Screen(self.render_mode)
         self._returns = np.zeros(self.num_envs)
         self._lengths = np.zeros(self.num_envs, np.int64)
@@ -71,7 +78,11 @@ class WarVecEnv(VecEnv):
             "is_success": step.flags.item(WON, index),
             "TimeLimit.truncated": step.flags.item(TRUNCATED, index),
             "terminal_observation": step.final_views[index].copy(),
-            "episode": {"r": self._returns.item(index), "l": self._lengths.item(index), "t": seconds},
+            "episode": {
+                "r": self._returns.item(index),
+                "l": self._lengths.item(index),
+                "t": seconds,
+            },
         }
 
     def action_masks(self) -> Array:
@@ -87,10 +98,16 @@ class WarVecEnv(VecEnv):
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        raise AttributeError(f"the games of a WarVecEnv have no attributes of their own: {attr_name}")
+        raise AttributeError(
+            f"the games of a WarVecEnv have no attributes of their own: {attr_name}"
+        )
 
     def env_method(
-        self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
+        self,
+        method_name: str,
+        *method_args: Any,
+        indices: VecEnvIndices = None,
+        **method_kwargs: Any,
     ) -> list[Any]:
         if method_name == "action_masks":
             return list(self.action_masks()[list(self._get_indices(indices))])

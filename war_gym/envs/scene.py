@@ -39,7 +39,7 @@ class Scene:
 
     @property
     def chosen_caption(self) -> str:
-        verb = "shuffled" if UNKNOWN in self.chosen else "put"
+        verb = "put" if any(self.chosen) else "shuffled the pot"
         return f"{self.seats[self.chooser].name} {verb} under"
 
 
@@ -49,7 +49,11 @@ def read_scene(batch: Batch, index: int, names: Sequence[str], viewer: int | Non
     status, taker = int(game["status"]), int(game["taker"])
     seats = []
     for seat, name in enumerate(names):
-        deck, pile, face_up = reading.deck(game, seat), reading.pile(game, seat), reading.face_up(game, seat)
+        deck, pile, face_up = (
+            reading.deck(game, seat),
+            reading.pile(game, seat),
+            reading.face_up(game, seat),
+        )
         if viewer is not None and viewer < batch.memories.shape[1]:
             known = reading.known_deck(game, batch.memories[index, viewer], seat)
             deck = [rank or UNKNOWN for rank in known]
@@ -79,16 +83,23 @@ def card_names(ranks: Sequence[int], rules: Rules) -> str:
     return " ".join(card_name(rank, rules) for rank in ranks)
 
 
-def as_text(scene: Scene) -> str:
+def pile_text(seat: Seat, rules: Rules) -> str:
     """Cards that were laid face down stand in brackets."""
+    names = (card_name(rank, rules) for rank in seat.pile)
+    return " ".join(
+        name if up else f"({name})" for name, up in zip(names, seat.face_up, strict=True)
+    )
+
+
+def as_text(scene: Scene) -> str:
     lines = [f"{scene.heading}. {scene.news}".strip()]
     if scene.chosen:
         lines.append(f"{scene.chosen_caption}: {card_names(scene.chosen, scene.rules)}")
     width = max(len(seat.name) for seat in scene.seats)
     for seat in scene.seats:
-        lines.append(f"{seat.name:{width}}  deck {len(seat.deck):>2}: {card_names(seat.deck, scene.rules)}")
+        lines.append(
+            f"{seat.name:{width}}  deck {len(seat.deck):>2}: {card_names(seat.deck, scene.rules)}"
+        )
         if seat.pile:
-            names = [card_name(rank, scene.rules) for rank in seat.pile]
-            laid = (name if up else f"({name})" for name, up in zip(names, seat.face_up, strict=True))
-            lines.append(f"{'':{width}}  laid   : {' '.join(laid)}")
+            lines.append(f"{'':{width}}  laid   : {pile_text(seat, scene.rules)}")
     return "".join(f"{line.rstrip()}\n" for line in lines)

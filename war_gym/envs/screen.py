@@ -3,9 +3,10 @@
 from typing import Any
 
 from war_gym.engine.state import Array
-from war_gym.envs.scene import Scene, as_text
+from war_gym.envs.scene import RENDER_MODES, Scene, as_text
 
 FRAMES_PER_SECOND = 4
+METADATA: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": FRAMES_PER_SECOND}
 
 
 class Screen:

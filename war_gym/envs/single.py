@@ -9,15 +9,14 @@ from gymnasium import spaces
 from war_gym.engine.episodes import ROUNDS, TERMINATED, TRUNCATED, WARS, WON
 from war_gym.engine.state import Array
 from war_gym.envs.core import Episodes, Step, fresh_seed
-from war_gym.envs.scene import RENDER_MODES
-from war_gym.envs.screen import FRAMES_PER_SECOND, Screen
+from war_gym.envs.screen import METADATA, Screen
 from war_gym.limits import checked_action, checked_seed
 
 
 class WarEnv(gymnasium.Env[Array, Any]):
     """One step is one pot that the agent took; the action is one of the paper's nine orderings."""
 
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": FRAMES_PER_SECOND}  # noqa: RUF012
+    metadata = METADATA
     free = False
 
     def __init__(self, **arguments: Any) -> None:

@@ -19,15 +19,14 @@ from war_gym.engine.episodes import (
 )
 from war_gym.engine.state import Array
 from war_gym.envs.core import Episodes, Step, fresh_seed
-from war_gym.envs.screen import Screen
-from war_gym.envs.single import WarEnv
+from war_gym.envs.screen import METADATA, Screen
 from war_gym.limits import checked_actions, checked_seed, one_of
 
 
 class WarVectorEnv(VectorEnv[Array, Array, Array]):
     """`num_envs` games of War-v0, stepped by one compiled call."""
 
-    metadata = {**WarEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    metadata = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
     free = False
 
     def __init__(
@@ -84,7 +83,9 @@ class WarVectorEnv(VectorEnv[Array, Array, Array]):
         if self.render_mode == "human":
             self.render()
         every = np.ones(self.num_envs, np.bool_)
-        return _entry("rounds", step.counts[ROUNDS], every) | _entry("wars", step.counts[WARS], every)
+        return _entry("rounds", step.counts[ROUNDS], every) | _entry(
+            "wars", step.counts[WARS], every
+        )
 
     def action_masks(self) -> Array:
         return self.episodes.action_masks()

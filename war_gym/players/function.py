@@ -20,7 +20,7 @@ from war_gym.rules import Rules
 
 @dataclass(frozen=True)
 class Turn:
-    """What the taker of a pot may see. Tuples by seat start with the taker and go round the table."""
+    """What the taker of a pot may see. Tuples by seat go round the table from the taker."""
 
     piles: tuple[tuple[int, ...], ...]  # by seat, each in the order laid
     decks: tuple[tuple[int | None, ...], ...]  # by seat, top first; None for a card not known
@@ -123,5 +123,7 @@ def _checked_order(choice: Any, pot: list[int]) -> list[int]:
 
 def _describe(error: BaseException) -> str:
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    line = "" if frame.filename == __file__ else f" ({Path(frame.filename).name}, line {frame.lineno})"
+    line = (
+        "" if frame.filename == __file__ else f" ({Path(frame.filename).name}, line {frame.lineno})"
+    )
     return f"{type(error).__name__}: {error}{line}"

@@ -12,6 +12,7 @@ from war_gym.players.base import Fixed, Player, PlayerError
 from war_gym.players.counter import Counter, CounterFree
 from war_gym.players.function import FilePlayer, FunctionPlayer, Strategy
 from war_gym.players.storage import CARD, load_agent
+from war_gym.players.thumb import RuleOfThumb
 
 PlayerLike: TypeAlias = Player | str | os.PathLike[str] | Strategy
 PlayersLike: TypeAlias = PlayerLike | Iterable[PlayerLike]
@@ -26,7 +27,7 @@ def shipped_agents() -> dict[str, Path]:
 
 def player_names() -> list[str]:
     """Every built-in and shipped name."""
-    return [*STRATEGIES, *SEARCHERS, *shipped_agents()]
+    return [*STRATEGIES, *SEARCHERS, RuleOfThumb.name, *shipped_agents()]
 
 
 def get_player(player: PlayerLike) -> Player:
@@ -38,15 +39,23 @@ def get_player(player: PlayerLike) -> Player:
     if isinstance(player, str):
         return _from_text(player)
     if hasattr(player, "predict"):
-        raise TypeError("wrap a trained model in war_gym.Policy.from_sb3(model) to make it a player")
+        raise TypeError(
+            "wrap a trained model in war_gym.Policy.from_sb3(model) to make it a player"
+        )
     if callable(player):
         return FunctionPlayer(player)
-    raise TypeError(f"a player is a name, a folder, 'file.py:function' or a function, not {player!r}")
+    raise TypeError(
+        f"a player is a name, a folder, 'file.py:function' or a function, not {player!r}"
+    )
 
 
 def get_players(players: PlayersLike) -> list[Player]:
     """Take one player or several, where "all" stands for the paper's nine strategies."""
-    listed = [players] if isinstance(players, str) or not isinstance(players, Iterable) else list(players)
+    listed = (
+        [players]
+        if isinstance(players, str) or not isinstance(players, Iterable)
+        else list(players)
+    )
     if not listed:
         raise ValueError("the list of players is empty")
     found: list[Player] = []
@@ -71,6 +80,8 @@ def _from_text(text: str) -> Player:
         return Fixed(name)
     if name in SEARCHERS:
         return SEARCHERS[name]()
+    if name == RuleOfThumb.name:
+        return RuleOfThumb()
     return load_agent(shipped_agents()[name], name)
 
 
@@ -85,4 +96,6 @@ def _from_path(text: str) -> Player:
         raise PlayerError(f"name the function to use, as in {text}:my_strategy")
     if path.is_file():
         raise PlayerError(f"{text} is a file; give the run's folder, {path.parent}")
-    raise PlayerError(f"there is no file {file}" if file.endswith(".py") else f"there is no folder {text}")
+    raise PlayerError(
+        f"there is no file {file}" if file.endswith(".py") else f"there is no folder {text}"
+    )

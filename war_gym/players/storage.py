@@ -41,7 +41,7 @@ def save_agent(folder: Path, network: Network, details: dict[str, Any]) -> None:
         "masked": network.masked,
         **details,
     }
-    tensors = {}
+    tensors: dict[str, Array] = {}
     for depth, (weights, biases) in enumerate(network.layers):
         tensors |= {f"{depth}.weights": weights, f"{depth}.biases": biases}
     with replacing(folder / WEIGHTS) as draft:
@@ -74,10 +74,21 @@ def load_agent(folder: Path, name: str) -> Network:
             checksum = (stored.metadata() or {}).get("checksum")
         if checksum != _weights_checksum(card, tensors):
             raise ValueError("it was edited, or belongs to another card")
-        layers = [(tensors[f"{at}.weights"], tensors[f"{at}.biases"]) for at in range(len(tensors) // 2)]
+        layers = [
+            (tensors[f"{at}.weights"], tensors[f"{at}.biases"]) for at in range(len(tensors) // 2)
+        ]
         activation = one_of("activation", card["activation"], ACTIVATIONS)
         rules = Rules(**card["rules"])
-        network = Network(name, layers, activation, card["env"], card["observation"], card["parts"], rules, card["masked"])
+        network = Network(
+            name,
+            layers,
+            activation,
+            card["env"],
+            card["observation"],
+            card["parts"],
+            rules,
+            card["masked"],
+        )
         _check_layers(network)
     except (OSError, SafetensorError, ValueError, TypeError, KeyError) as error:
         raise PlayerError(f"{path} is missing or damaged: {error}") from None

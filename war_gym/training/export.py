@@ -37,4 +37,6 @@ def export(model: Any, options: RunOptions, name: str) -> Network:
     layers[0] = layers[0][0][options.columns()], layers[0][1]
     activation = {nn.Tanh: "tanh", nn.ReLU: "relu"}[model.policy.activation_fn]
     view = options.env, options.observation, options.parts
-    return Network(name, layers, activation, *view, options.to_rules(), isinstance(model, MaskablePPO))
+    return Network(
+        name, layers, activation, *view, options.to_rules(), isinstance(model, MaskablePPO)
+    )

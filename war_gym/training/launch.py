@@ -44,7 +44,10 @@ def _main(options_type: type[Options], train: Callable[[Any, Options], None]) ->
     folder = options.out if options.resume and options.out else _new_folder(options, script.stem)
     seeds = range(options.seed, options.seed + options.seeds)
     folders = [folder] if len(seeds) == 1 else [folder / f"seed-{seed}" for seed in seeds]
-    jobs = [(train, options, seed, at.absolute(), typed) for seed, at in zip(seeds, folders, strict=True)]
+    jobs = [
+        (train, options, seed, at.absolute(), typed)
+        for seed, at in zip(seeds, folders, strict=True)
+    ]
     try:
         with executor_for(options.scheduler) as executor:
             _train_all(jobs, executor)
@@ -68,11 +71,15 @@ def _train_all(jobs: list[tuple[Any, ...]], executor: Executor | None) -> None:
         return
     with cli.progress_bar("Training on the cluster") as show:
         show(0, len(jobs))
-        for done, _ in enumerate(in_order(executor, ((_train_one, *job) for job in jobs), len(jobs))):
+        for done, _ in enumerate(
+            in_order(executor, ((_train_one, *job) for job in jobs), len(jobs))
+        ):
             show(done + 1, len(jobs))
 
 
-def _train_one(train: Callable[[Any, Options], None], options: Options, seed: int, folder: Path, command: str) -> None:
+def _train_one(
+    train: Callable[[Any, Options], None], options: Options, seed: int, folder: Path, command: str
+) -> None:
     from war_gym.training.run import Run
 
     train(Run(options, seed, folder, command), options)
@@ -81,7 +88,9 @@ def _train_one(train: Callable[[Any, Options], None], options: Options, seed: in
 def _new_folder(options: RunOptions, script: str) -> Path:
     if options.out is not None:
         if options.out.exists() and (options.out.is_file() or any(options.out.iterdir())):
-            raise ValueError(f"{options.out} is already in use; choose another --out, or add --resume")
+            raise ValueError(
+                f"{options.out} is already in use; choose another --out, or add --resume"
+            )
         options.out.mkdir(parents=True, exist_ok=True)
         return options.out
     against = re.sub(r"\W+", "-", "-".join(Path(name).name for name in options.opponent))[:40]
@@ -104,7 +113,10 @@ def _resumed(options_type: type[Options], given: Options) -> tuple[Options, str]
         raise ValueError("--resume needs --out, the folder of the run to go on with")
     sweep = sorted(given.out.glob(f"seed-*/{CARD}"))
     card = load_card(sweep[0].parent if sweep else given.out)
-    stored = {key: tuple(value) if isinstance(value, list) else value for key, value in card["options"].items()}
+    stored: dict[str, Any] = {
+        key: tuple(value) if isinstance(value, list) else value
+        for key, value in card["options"].items()
+    }
     if stored.keys() - vars(given).keys():
         raise ValueError(f"{given.out} was trained by another script: {card['command']}")
     if not sweep:
@@ -112,7 +124,9 @@ def _resumed(options_type: type[Options], given: Options) -> tuple[Options, str]
     options = cli.parse(options_type, default=options_type(**stored))
     for key, value in stored.items():
         if key != "steps" and getattr(options, key) != value:
-            raise ValueError(f"{given.out} was trained with {cli.flag(key)} {value}; --resume cannot change that")
+            raise ValueError(
+                f"{given.out} was trained with {cli.flag(key)} {value}; --resume cannot change that"
+            )
     return options, card["command"]
 
 
@@ -126,11 +140,16 @@ def _report(options: RunOptions, folders: list[Path]) -> None:
     rows = [(agent, percent(rates[agent])) for agent in agents]
     if len(agents) > 1:
         values = [rates[agent].value for agent in agents]
-        rows.append((f"Mean of {len(values)} seeds", f"{mean(values):.1%} (s.d. {stdev(values) * 100:.1f})"))
+        rows.append(
+            (f"Mean of {len(values)} seeds", f"{mean(values):.1%} (s.d. {stdev(values) * 100:.1f})")
+        )
     rows.append((f"{best_fixed}, the best of the nine", percent(rates[best_fixed])))
 
     console, total = cli.console(), result.pairings[0].games * len(opponents)
-    console.print(f"{total:,} unseen games against {', '.join(options.opponent)}, with 95% intervals:", soft_wrap=True)
+    console.print(
+        f"{total:,} unseen games against {', '.join(options.opponent)}, with 95% intervals:",
+        soft_wrap=True,
+    )
     console.print(table(("Player", "Won"), rows))
     words = ["python", "-m", "war_gym.evaluate", "--players", *map(str, folders), *ACTIONS]
     words += ["--opponents", *dict.fromkeys(options.opponent), *options.rule_flags()]

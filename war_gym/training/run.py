@@ -75,7 +75,9 @@ class Run:
         self._started_at -= self.curve[-1]["seconds"] if self.curve else 0
         return True
 
-    def learn(self, model: BaseAlgorithm, after_checkpoint: Callable[[Network], None] | None = None) -> None:
+    def learn(
+        self, model: BaseAlgorithm, after_checkpoint: Callable[[Network], None] | None = None
+    ) -> None:
         """Train up to --steps, saving on the way and at the end."""
         if model.num_timesteps >= self.options.steps:
             return
@@ -88,7 +90,9 @@ class Run:
         self.save(model)
         with progress_bar(f"Training seed {self.seed}") as show:
             watcher = _Watcher(self, show, after_checkpoint)
-            model.learn(self.options.steps - model.num_timesteps, watcher, reset_num_timesteps=False)
+            model.learn(
+                self.options.steps - model.num_timesteps, watcher, reset_num_timesteps=False
+            )
         self.checkpoint(model)
         model.logger.close()
 
@@ -96,10 +100,14 @@ class Run:
         """Measure the agent on deals that it does not train on, and save it."""
         agent, options = export(model, self.options, "agent"), self.options
         games = games_each(options.test_games // 10, self.opponents)
-        result = compare(agent, self.opponents, games, agent.rules, CURVE_SEEDS + self.seed, workers=1)
+        result = compare(
+            agent, self.opponents, games, agent.rules, CURVE_SEEDS + self.seed, workers=1
+        )
         win_rate = result.mean_win_rate(agent.label)
         seconds = round(time.monotonic() - self._started_at, 1)
-        self.curve.append({"steps": model.num_timesteps, "seconds": seconds, "win_rate": win_rate.value})
+        self.curve.append(
+            {"steps": model.num_timesteps, "seconds": seconds, "win_rate": win_rate.value}
+        )
         model.logger.record("unseen/win_rate", win_rate.value)
         model.logger.dump(model.num_timesteps)
         write_csv(self.folder / CURVE, self.curve)
@@ -116,8 +124,11 @@ class Run:
             "seed": self.seed,
             "steps": model.num_timesteps,
             "seconds": self.curve[-1]["seconds"] if self.curve else 0,
-            "options": {key: value for key, value in asdict(options).items() if key not in UNSTORED},
-            "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
+            "options": {
+                key: value for key, value in asdict(options).items() if key not in UNSTORED
+            },
+            "versions": {"python": platform.python_version()}
+            | {name: version(name) for name in LIBRARIES},
         }
         save_agent(self.folder, export(model, options, "agent"), details)
         with replacing(self.folder / CHECKPOINT) as draft:
@@ -127,7 +138,9 @@ class Run:
 class _Watcher(BaseCallback):
     """Shows progress, logs the games that end, and makes checkpoints between updates."""
 
-    def __init__(self, run: Run, show: Callable[..., None], after: Callable[[Network], None] | None) -> None:
+    def __init__(
+        self, run: Run, show: Callable[..., None], after: Callable[[Network], None] | None
+    ) -> None:
         super().__init__()
         self.run, self.show, self.after = run, show, after
 

@@ -1,0 +1,69 @@
+# Every target first sets up .venv from the lock. docs/findings.md says what the results mean.
+PYTHON = .venv/bin/python
+EVALUATE = $(PYTHON) -m war_gym.evaluate --seed 1
+STRONG = CounterFree Counter Champion
+SIMPLE = PPO-SMF RuleOfThumb HighFirst
+
+.PHONY: train test lint wheel lock agents results seeds knowledge best-response findings
+train test lint wheel agents results seeds knowledge best-response findings: .venv/installed
+
+.venv/installed: pyproject.toml requirements.lock
+	python3 -m venv .venv
+	$(PYTHON) -m pip install --quiet -r requirements.lock
+	$(PYTHON) -m pip install --quiet --no-deps --no-build-isolation -e .
+	touch $@
+
+train:
+	$(PYTHON) train/ppo.py --opponent SMF
+
+test:
+	$(PYTHON) -m pytest -q -n 2 --dist loadfile
+
+lint:
+	$(PYTHON) -m ruff check .
+	$(PYTHON) -m ruff format --check .
+	$(PYTHON) -m mypy
+
+wheel:
+	sh .ci/check-wheel
+
+lock:
+	python3 -m venv --clear .venv-lock
+	.venv-lock/bin/python -m pip install --quiet torch==2.13.0 ".[all]"
+	.venv-lock/bin/python -m pip freeze --all --exclude war-gym --exclude pip | sed 's/+.*//' > requirements.lock
+
+agents:
+	$(PYTHON) train/ppo.py --opponent SMF --out runs/PPO-SMF
+	$(PYTHON) train/selfplay.py --opponent all Random Random Random --past 2 --observation lookahead --parts regrets best meets war_ahead beats ties --steps 6000000 --checkpoint-every 500000 --rollout 32 --batch-size 1024 --out runs/Champion
+	for agent in PPO-SMF Champion; do \
+		cp runs/$$agent/card.json runs/$$agent/weights.safetensors runs/$$agent/curve.csv agents/$$agent; \
+	done
+
+results:
+	$(EVALUATE) --players $(STRONG) $(SIMPLE) all --games 10000 --csv results/against-nine.csv --plot results/against-nine.png
+	$(EVALUATE) --players $(STRONG) --opponents Casual LowFirst --games 2000 --csv results/never-met.csv
+	for players in 3 4; do \
+		$(EVALUATE) --players Champion RuleOfThumb all --num-players $$players --games 1200 --csv results/champion-$$players.csv || exit; \
+	done
+	$(EVALUATE) --tournament --players $(STRONG) $(SIMPLE) all --games 400 --json results/tournament.json --plot results/tournament.png
+	$(PYTHON) -m war_gym.studies.portrait
+	$(PYTHON) -m war_gym.watch --players Champion SMF --seed 1 --out results/game.gif
+
+seeds:
+	$(PYTHON) train/ppo.py --opponent SMF --seeds 3 --out runs/seeds/ppo-SMF
+	$(PYTHON) train/ppo.py --opponent SML --seeds 3 --out runs/seeds/ppo-SML
+	$(PYTHON) train/dqn.py --opponent SMF --seeds 3 --out runs/seeds/dqn-SMF
+	$(PYTHON) -m war_gym.studies.sweeps runs/seeds
+
+knowledge:
+	for env in War-v0 WarFree-v0; do for view in table memory full; do \
+		$(PYTHON) train/ppo.py --env $$env --observation $$view --steps 5000000 --seeds 3 --out runs/knowledge/$$env-$$view || exit; \
+	done; done
+	$(PYTHON) -m war_gym.studies.sweeps runs/knowledge
+
+best-response:
+	$(PYTHON) train/ppo.py --opponent Champion --observation lookahead --steps 6000000 --checkpoint-every 1000000 --rollout 32 --batch-size 1024 --out runs/BestResponse
+	$(EVALUATE) --players runs/BestResponse --opponents Champion --games 2000 --csv results/best-response.csv
+
+findings:
+	$(PYTHON) -m war_gym.studies.findings

@@ -1,0 +1,153 @@
+"""Drawing, and the commands to watch, play, reproduce and measure."""
+
+import os
+import sys
+
+import gymnasium
+import numpy as np
+import pytest
+from PIL import Image
+from tables import ROOT, python, refused, succeeded
+
+from war_gym import Rules, play_game
+from war_gym.arena.tables import read_csv
+from war_gym.files import replacing
+from war_gym.studies import pages
+from war_gym.studies.blog import first_deck_runs_out
+
+
+@pytest.mark.parametrize("env_id", ["War-v0", "WarFree-v0"])
+@pytest.mark.parametrize(
+    "rules", [Rules(), Rules(players=8, ranks=100, suits=10, jokers=2)], ids=str
+)
+def test_frames_keep_their_size_and_follow_the_game(env_id, rules):
+    env = gymnasium.make(env_id, render_mode="rgb_array", rules=rules)
+    env.reset(seed=0)
+    first = env.render()
+    env.step(1)
+    assert first.dtype == np.uint8 and first.shape == env.render().shape
+    assert (first != env.render()).any()
+
+
+def test_a_picture_shows_no_hidden_card():
+    def frame(last, view):
+        env = gymnasium.make("War-v0", opponent="SMF", observation=view, render_mode="rgb_array")
+        env.reset(options={"decks": [[9, 5], [2, last]]})
+        return env.render()
+
+    assert (frame(3, "memory") == frame(14, "memory")).all()
+    assert (frame(3, "full") != frame(14, "full")).any()
+
+
+def test_record_video(tmp_path):
+    env = gymnasium.make("War-v0", render_mode="rgb_array", rules=Rules(max_rounds=8))
+    with gymnasium.wrappers.RecordVideo(env, str(tmp_path / "videos")) as env:
+        env.reset(seed=0)
+        while not any(env.step(1)[2:4]):
+            pass
+    assert next(tmp_path.glob("videos/*.mp4")).stat().st_size > 1000
+
+
+def test_watch_saves_the_seeded_game(tmp_path):
+    players, out = ["Counter:4", "Random"], tmp_path / "une partie.gif"
+    words = ["--players", *players, "--seed", 2, "--game", 3, "--frames", 6, "--out", out]
+    rounds = play_game(players, seed=2, number=3).rounds
+    assert succeeded(python("-m", "war_gym.watch", *words)).startswith(f"Round {rounds},")
+    with Image.open(out) as gif:
+        assert gif.n_frames == 6
+
+
+def play(keys, *words):
+    return succeeded(
+        python("-m", "war_gym.play", "--seed", 6, "--opponent", "SMF", *words, input=keys)
+    )
+
+
+def test_a_person_who_always_presses_7_plays_rimf():
+    game = play_game(["RIMF", "SMF"], seed=6)
+    output = play("7" * 5000)
+    assert f"Round {game.rounds}, {game.wars} wars. Winner: {('You', 'SMF')[game.winner]}" in output
+
+
+def test_hints_finishing_and_quitting():
+    assert "Hint: Counter would press" in play("hq")
+    assert play("x").endswith("You left the game.\n")
+    output = play("1f", "--finisher", "HighFirst", "--players", 3)
+    assert "HighFirst plays on for you" in output and "SMF 2" in output
+
+
+def test_a_key_acts_at_once_in_a_terminal():
+    pty = pytest.importorskip("pty")
+    child, terminal = pty.fork()
+    if not child:
+        os.execv(
+            sys.executable,
+            [sys.executable, "-m", "war_gym.play", "--opponent", "SMF", "--seed", "6"],
+        )
+    screen = b""
+    for key, answer in ((b"", b"q to quit"), (b"2", b"You put under"), (b"q", b"You left")):
+        while key and answer not in screen and pty.tcgetattr(terminal)[3] & pty.tty.ICANON:
+            pass  # keys typed before the game asks for one are thrown away
+        os.write(terminal, key)
+        while answer not in screen:
+            screen += os.read(terminal, 4096)
+    assert os.waitpid(child, 0)[1] == 0
+
+
+def test_reproduce_writes_every_table_and_figure(tmp_path):
+    succeeded(python("-m", "war_gym.reproduce", "--games", 200, "--out", tmp_path))
+    written = {path.name for path in tmp_path.iterdir()}
+    assert len(written) == 17 and written <= {path.name for path in (ROOT / "results").iterdir()}
+    assert len(read_csv(tmp_path / "paper.csv")) == 81
+
+
+@pytest.mark.parametrize(
+    ("one", "two", "expected"),
+    [
+        ([2, 3, 4, 5, 6], [3, 4, 5, 6, 7], (0, 0)),
+        ([2, 3, 4, 5, 6], [2, 4, 5, 6, 7], (0, 0)),
+        ([2, 3, 4, 5, 6], [9, 3, 5, 6, 7], (2, 0)),
+        ([2, 3, 4, 5, 6], [2, 4, 5, 7, 6], (2, 1)),
+    ],
+)
+def test_the_guessed_bug(one, two, expected):
+    assert first_deck_runs_out(one, two) == expected
+
+
+def test_bench_measures_a_row_and_says_why_it_skips_one():
+    output = succeeded(
+        python(
+            "-m", "war_gym.bench", "--only", "simulate, SMF", "--turns", 1, "--baseline", "none.c"
+        )
+    )
+    assert "baseline.c is absent" in output and "games/s" in output
+
+
+def test_a_table_is_written_between_its_marks(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("a\n<!-- t -->\nold\n<!-- end -->\nb\n")
+    pages.fill(page, "t", pages.markdown(["x"], [["1"]]))
+    assert page.read_text() == "a\n<!-- t -->\n| x |\n| --- |\n| 1 |\n<!-- end -->\nb\n"
+
+
+def test_a_file_is_written_whole_or_not_at_all(tmp_path):
+    path = tmp_path / "results.csv"
+    path.write_text("old")
+    with pytest.raises(KeyboardInterrupt), replacing(path) as draft:
+        draft.write_text("half")
+        raise KeyboardInterrupt
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("watch --out game.png", "must end in .gif"),
+        ("watch --max-rounds 1000000", "the limit"),
+        ("play --opponent Champian", "Did you mean 'Champion'"),
+        ("reproduce --games 5", "at least 100"),
+        ("bench --only nothing", "no row"),
+    ],
+)
+def test_commands_refuse_in_one_line(tmp_path, words, message):
+    assert message in refused(python("-m", *f"war_gym.{words}".split(), cwd=tmp_path))

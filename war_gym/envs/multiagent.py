@@ -1,0 +1,143 @@
+"""War for two to eight learners, as a PettingZoo AEC environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+
+from war_gym.engine import reading
+from war_gym.engine.batch import Batch
+from war_gym.engine.layout import checked_view, layout
+from war_gym.engine.orders import ACTION_COUNT, ASK
+from war_gym.engine.setup import give_decks
+from war_gym.engine.state import LIMIT, WAITING, WIN, Array
+from war_gym.envs.core import (
+    checked_render_mode,
+    env_decks,
+    env_rules,
+    fresh_seed,
+    limit_is_draw,
+    view_space,
+)
+from war_gym.envs.scene import read_scene
+from war_gym.envs.screen import METADATA, Screen
+from war_gym.extras import require
+from war_gym.limits import checked_action, checked_seed, one_of
+from war_gym.rules import Rules
+
+require("multiagent")
+
+from pettingzoo import AECEnv  # noqa: E402
+
+
+class WarAECEnv(AECEnv):  # type: ignore[misc]
+    """The taker of each pot moves, with the actions and views of War-v0."""
+
+    metadata = {**METADATA, "name": "war_v0", "is_parallelizable": False}  # noqa: RUF012
+
+    def __init__(
+        self,
+        rules: Rules | str = "paper",
+        observation: str = "memory",
+        at_limit: str = "truncate",
+        render_mode: str | None = None,
+    ) -> None:
+        super().__init__()
+        self.rules, self.view = env_rules(rules), checked_view(observation, False)
+        self.layout = layout(self.rules, self.view, False)
+        self.render_mode = checked_render_mode(render_mode)
+        self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
+        self.observation_spaces = {
+            agent: view_space(self.rules, self.view, False) for agent in self.possible_agents
+        }
+        self.action_spaces = {
+            agent: spaces.Discrete(ACTION_COUNT) for agent in self.possible_agents
+        }
+        self.agents: list[str] = []
+        self._limit_is_draw = limit_is_draw(at_limit)
+        self._screen = Screen(self.render_mode)
+        self._batch = Batch(self.rules, 1, watchers=self.rules.players)
+        self._batch.games["strategy"] = ASK
+        self._next_game: tuple[int, int] | None = None  # a seed, and a game's number
+
+    def observation_space(self, agent: str) -> spaces.Space[Array]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        give_decks(self._batch.setups, env_decks(options, self.rules))
+        if seed is None:
+            seed, number = self._next_game or (fresh_seed(np.random.default_rng()), 0)
+        else:
+            seed, number = checked_seed(seed), 0
+        self._next_game = seed, number + 1
+        self._batch.start(seed, number)
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self._skip_agent_selection = None
+        self._play_on()
+
+    def step(self, action: Any) -> None:
+        if not self.agents:
+            raise ResetNeeded("no game is in progress: call reset() before step()")
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
+            self._was_dead_step(action)
+            return
+        batch, action = self._batch, checked_action(action, ACTION_COUNT)
+        if len(batch.waiting(batch.everyone)):  # a game drawn in round 1 has no pot
+            batch.pick_up(batch.everyone, [action])
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self._play_on()
+        self._score()
+        self._accumulate_rewards()
+        self._deads_step_first()
+
+    def _play_on(self) -> None:
+        batch = self._batch
+        batch.play_on(batch.everyone)
+        game = batch.games[0]
+        taker = self.possible_agents[max(game["taker"], 0)]
+        self.agent_selection = taker if taker in self.agents else self.agents[0]
+        counts = {"rounds": int(game["rounds"]), "wars": int(game["wars"])}
+        self.infos = {agent: dict(counts) for agent in self.agents}
+        mask = batch.action_masks(batch.everyone, False)[0]
+        self.infos[self.agent_selection]["action_mask"] = mask.astype(np.int8)
+        if self.render_mode == "human":
+            self.render()
+
+    def _score(self) -> None:
+        game = self._batch.games[0]
+        status = game["status"]
+        for agent in self.agents:
+            seat = self.possible_agents.index(agent)
+            out = not (game["size"][seat] or reading.pile(game, seat))
+            truncated = bool(status == LIMIT) and not (out or self._limit_is_draw)
+            self.rewards[agent] = -1.0 if out else float(status == WIN)
+            self.truncations[agent] = truncated
+            self.terminations[agent] = out or bool(status != WAITING and not truncated)
+
+    def observe(self, agent: str) -> Array:
+        batch = self._dealt("observe")
+        seat = self.possible_agents.index(one_of("agent", agent, self.possible_agents))
+        return batch.observe(batch.everyone, self.view, seat=seat)[0]
+
+    def render(self) -> Any:
+        """The table as a spectator sees it, with every card on show."""
+        return self._screen.show(read_scene(self._dealt("render"), 0, self.possible_agents, None))
+
+    def _dealt(self, method: str) -> Batch:
+        if self._next_game is None:
+            raise ResetNeeded(f"call reset() before {method}()")
+        return self._batch
+
+    def close(self) -> None:
+        self._screen.close()
+
+
+env = raw_env = WarAECEnv  # PettingZoo's usual names; this class checks its own input

@@ -1,0 +1,59 @@
+"""Repeat the experiments of the paper and the blog, and write their tables and figures."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from war_gym import cli
+from war_gym.arena.tables import table, write_csv
+from war_gym.files import checked_output
+from war_gym.limits import whole
+from war_gym.studies import blog, further, paper
+from war_gym.studies.study import Study
+
+EXPERIMENTS = (
+    paper.run,
+    blog.run,
+    further.more_players,
+    further.casual,
+    further.aces,
+    further.control,
+)
+
+
+@dataclass
+class Options:
+    """Repeat the experiments of the paper and the blog. docs/sources.md explains the results."""
+
+    out: Path = Path("results")
+    """The folder to write in."""
+    games: int = 100_000
+    """Games for each two-player pairing, from 100 to 1,000,000."""
+    seed: int = 1
+    """Fixes the deals."""
+    workers: int = os.cpu_count() or 1
+    """Threads."""
+
+
+def main() -> None:
+    options = cli.parse(Options)
+    claims = checked_output(options.out / "claims.csv")
+    study = Study(
+        options.out, whole("--games", options.games, 100, 10**6), options.seed, options.workers
+    )
+    with cli.progress_bar("Reproducing") as show:
+        for done, experiment in enumerate(EXPERIMENTS):
+            show(done, len(EXPERIMENTS))
+            experiment(study)
+    write_csv(claims, study.claims)
+    cli.console().print(
+        table(
+            ("Measure", "Ours, with its 95% interval"),
+            (list(claim.values()) for claim in study.claims),
+        )
+    )
+    cli.say(f"\nTables and figures are in {options.out}")
+
+
+if __name__ == "__main__":
+    cli.run(main)

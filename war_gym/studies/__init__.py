@@ -1,0 +1,1 @@
+"""The experiments behind results/ and the tables in docs/."""
