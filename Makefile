@@ -4,8 +4,8 @@ EVALUATE = $(PYTHON) -m war_gym.evaluate --seed 1
 STRONG = CounterFree Counter Champion
 SIMPLE = PPO-SMF RuleOfThumb HighFirst
 
-.PHONY: train test lint wheel lock agents results seeds knowledge best-response findings
-train test lint wheel agents results seeds knowledge best-response findings: .venv/installed
+.PHONY: train test lint wheel soak oldest lock agents results seeds knowledge best-response findings
+train test lint wheel soak agents results seeds knowledge best-response findings: .venv/installed
 
 .venv/installed: pyproject.toml requirements.lock
 	python3 -m venv .venv
@@ -27,6 +27,15 @@ lint:
 wheel:
 	sh .ci/check-wheel
 
+soak:
+	NUMBA_BOUNDSCHECK=1 $(PYTHON) tests/soak.py 1000000000
+
+oldest:
+	python3 -m venv --clear .venv-oldest
+	grep -oE '"[a-z0-9-]+(\[[a-z]+\])?>=[0-9.]+"' pyproject.toml | sed -E 's/"|\[.*\]//g; s/>=/==/' > .venv-oldest/pins.txt
+	.venv-oldest/bin/python -m pip install --quiet --constraint .venv-oldest/pins.txt -e ".[all]"
+	.venv-oldest/bin/python -m pytest -q -n 2 --dist loadfile
+
 lock:
 	python3 -m venv --clear .venv-lock
 	.venv-lock/bin/python -m pip install --quiet torch==2.13.0 ".[all]"
@@ -40,12 +49,12 @@ agents:
 	done
 
 results:
-	$(EVALUATE) --players $(STRONG) $(SIMPLE) all --games 10000 --csv results/against-nine.csv --plot results/against-nine.png
+	$(EVALUATE) --players $(STRONG) $(SIMPLE) all --games 4000 --csv results/against-nine.csv --plot results/against-nine.png
 	$(EVALUATE) --players $(STRONG) --opponents Casual LowFirst --games 2000 --csv results/never-met.csv
 	for players in 3 4; do \
 		$(EVALUATE) --players Champion RuleOfThumb all --num-players $$players --games 1200 --csv results/champion-$$players.csv || exit; \
 	done
-	$(EVALUATE) --tournament --players $(STRONG) $(SIMPLE) all --games 400 --json results/tournament.json --plot results/tournament.png
+	$(EVALUATE) --tournament --players $(STRONG) $(SIMPLE) all --games 200 --json results/tournament.json --plot results/tournament.png
 	$(PYTHON) -m war_gym.studies.portrait
 	$(PYTHON) -m war_gym.watch --players Champion SMF --seed 1 --out results/game.gif
 

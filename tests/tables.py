@@ -11,6 +11,7 @@ from war_gym import Rules
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
+NO_TORCH = "import runpy, sys; sys.modules['torch'] = None"
 TINY = Rules(ranks=4, suits=4, face_down=1, max_rounds=200)
 
 

@@ -130,6 +130,22 @@ def test_a_table_is_written_between_its_marks(tmp_path):
     assert page.read_text() == "a\n<!-- t -->\n| x |\n| --- |\n| 1 |\n<!-- end -->\nb\n"
 
 
+def test_ctrl_c_is_not_lost_in_a_library_s_own_error():
+    program = """
+import signal
+from war_gym import cli
+def main():
+    try:
+        signal.raise_signal(signal.SIGINT)
+    finally:
+        raise RuntimeError("a half-written archive")
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cli.run(main)
+"""
+    done = python("-c", program)
+    assert (done.returncode, done.stderr) == (130, "\nStopped.\n")
+
+
 def test_a_file_is_written_whole_or_not_at_all(tmp_path):
     path = tmp_path / "results.csv"
     path.write_text("old")

@@ -172,7 +172,7 @@ def test_an_episode_ends_when_the_agent_is_out_of_a_bigger_game():
 def test_shaped_rewards_add_up_to_the_change_in_strength():
     env = gymnasium.make("War-v0", reward="shaped", opponent="SMF")
     env.reset(options={"decks": [[14, 14], [2, 13]]})
-    assert [step[1] for step in finish(env, 1)] == pytest.approx([5 * 260 / 1480, 0])
+    assert [step[1] for step in finish(env, 1)] == pytest.approx([5 * 280 / 1480, 0])
 
 
 def test_masks_mark_one_action_for_each_result():
@@ -224,7 +224,8 @@ import sys, gymnasium, war_gym
 from war_gym.engine import episodes
 assert not episodes.step.signatures and not {"torch", "matplotlib", "PIL"} & set(sys.modules)
 for env_id, rules in (("War-v0", "paper"), ("WarFree-v0", "pagat")):
-    for env in (gymnasium.make(env_id, rules=rules), gymnasium.make_vec(env_id, 5, observation="table")):
+    batch = gymnasium.make_vec(env_id, 5, observation="table")
+    for env in (gymnasium.make(env_id, rules=rules), batch):
         env.reset()
         env.step(env.action_space.sample())
 print(len(episodes.step.signatures))

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from tables import python, refused, succeeded
+from tables import NO_TORCH, python, refused, succeeded
 
 from war_gym import ACTIONS, Policy, Rules, compare, simulate
 from war_gym.arena import figures, tables
@@ -126,7 +126,7 @@ def test_a_name_stays_text(tmp_path, capsys, name):
 def test_the_command_writes_json_csv_and_a_plot_without_torch(tmp_path):
     folder = tmp_path / "mes résultats"
     outputs = ["--json", folder / "a.json", "--csv", folder / "a.csv", "--plot", folder / "a.png"]
-    program = "import runpy, sys; sys.modules['torch'] = None; runpy.run_module('war_gym.evaluate', run_name='__main__')"
+    program = f"{NO_TORCH}; runpy.run_module('war_gym.evaluate', run_name='__main__')"
     done = python("-c", program, "--games", 20, "--seed", 4, "--face-down", 1, *outputs)
     assert "Champion" in succeeded(done) and not done.stderr
     saved = json.loads((folder / "a.json").read_text())

@@ -36,9 +36,9 @@ def in_sight(batch):
 def pick_up(batch, players):
     """Return what everyone sees of it: which place went where, unless it was a shuffle."""
     game = batch.games[0]
-    player = players[game["taker"]]
-    player.move(batch, batch.everyone)
-    return None if player.strategy == RANDOM else game["order"][: game["pot_size"]].tolist()
+    players[game["taker"]].move(batch, batch.everyone)
+    shuffled = game["fits_last"][game["taker"]] == 1 << RANDOM
+    return None if shuffled else game["order"][: game["pot_size"]].tolist()
 
 
 def look_alike_rounds(twins, players, check):
@@ -79,7 +79,7 @@ def same_views(one, other):
 @pytest.mark.parametrize("winnings", ["bottom", "shuffled_pile"])
 def test_games_that_look_alike_give_the_same_views(winnings):
     rng, rounds = random.Random(0), 0
-    for _ in range(200):
+    for _ in range(300):
         rules = random_rules(rng, winnings=winnings, max_rounds=60)
         players = [get_player(name) for name in rng.choices(STRATEGIES, k=rules.players)]
         rounds += look_alike_rounds(twin_deals(rng, rules), players, same_views)

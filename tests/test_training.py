@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 import pytest
 from stable_baselines3 import PPO
-from tables import ROOT, python, refused, succeeded
+from tables import NO_TORCH, ROOT, python, refused, succeeded
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from war_gym import Policy, Rules, compare, get_player, simulate
@@ -84,7 +84,7 @@ def test_a_run_is_never_overwritten_and_bad_options_are_refused(trained, words, 
 
 
 def test_a_missing_extra_is_named(tmp_path):
-    program = "import runpy, sys; sys.modules['torch'] = None; runpy.run_path(sys.argv.pop(), run_name='__main__')"
+    program = f"{NO_TORCH}; runpy.run_path(sys.argv.pop(), run_name='__main__')"
     assert "'train' extra" in refused(python("-c", program, ROOT / "train/ppo.py", cwd=tmp_path))
     assert not list(tmp_path.iterdir())
 

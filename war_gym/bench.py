@@ -12,6 +12,7 @@ import llvmlite.binding as llvm
 
 from war_gym import cli
 from war_gym.arena.tables import table
+from war_gym.extras import MissingExtraError
 from war_gym.limits import whole
 from war_gym.studies import pages, timings
 from war_gym.studies.timings import CHECKOUT, Result, SkipError
@@ -109,7 +110,7 @@ def main() -> None:
             show(done, len(chosen), words[0])
             try:
                 measured.append([*words, *measure()])
-            except SkipError as reason:
+            except (SkipError, MissingExtraError) as reason:
                 measured.append([*words, "skipped", str(reason)])
     cli.console().print(table(HEADER, measured, names=2), "", machine())
     if PAGE.is_file() and not options.only:

@@ -1,6 +1,7 @@
 """What the commands share: flags for the rules, progress, and ending without a traceback."""
 
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -77,13 +78,19 @@ def parse(options: type[Options], default: Any = tyro.MISSING_NONPROP) -> Option
     spec = getattr(sys.modules["__main__"], "__spec__", None)
     program = f"python -m {spec.name}" if spec else None
     config = (tyro.conf.DisallowNone, tyro.conf.FlagCreatePairsOff)
-    return tyro.cli(options, prog=program, default=default, config=config)
+    # tyro imports torch if sys.modules names it, even as None, which is how Python blocks a module.
+    blocked = {name: sys.modules.pop(name) for name in list(sys.modules) if not sys.modules[name]}
+    try:
+        return tyro.cli(options, prog=program, default=default, config=config)
+    finally:
+        sys.modules.update(blocked)
 
 
 def run(main: Callable[[], None]) -> None:
     """Run a command. What the user can mend ends it with one line and a non-zero status."""
     try:
-        main()
+        with interruptible():
+            main()
         sys.stdout.flush()
     except BrokenPipeError:  # as under `| head`; Python would complain again when it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -93,6 +100,26 @@ def run(main: Callable[[], None]) -> None:
     except KeyboardInterrupt as interrupt:
         print(f"\nStopped. {interrupt}".rstrip(), file=sys.stderr)
         sys.exit(INTERRUPTED)
+
+
+@contextmanager
+def interruptible(advice: str = "") -> Iterator[None]:
+    """Make Ctrl-C end as KeyboardInterrupt, even if a library turns it into an error of its own."""
+    usual, pressed = signal.getsignal(signal.SIGINT), []
+
+    def note(number: int, frame: Any) -> None:
+        pressed.append(number)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, usual if usual == signal.SIG_IGN else note)
+    try:
+        yield
+    except BaseException:
+        if pressed:
+            raise KeyboardInterrupt(advice) from None
+        raise
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 def console() -> Console:

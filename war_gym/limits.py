@@ -51,7 +51,8 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     spellings = {choice.casefold(): choice for choice in choices}
     if value.casefold() in spellings:
         return spellings[value.casefold()]
-    nearest = difflib.get_close_matches(value.casefold(), spellings, n=1, cutoff=0.5)
+    nearest = [name for name in spellings if sorted(name) == sorted(value.casefold())]
+    nearest += difflib.get_close_matches(value.casefold(), spellings, n=1, cutoff=0.5)
     hint = f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
     raise ValueError(f"unknown {name} {value!r}.{hint} The choices are {', '.join(choices)}.")
 

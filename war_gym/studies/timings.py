@@ -17,7 +17,7 @@ import gymnasium
 import numpy as np
 
 from war_gym import Rules, compare, simulate
-from war_gym.extras import missing
+from war_gym.extras import require
 
 CHECKOUT = Path(__file__).parents[2]
 BATCH = 4096
@@ -141,8 +141,7 @@ def first_step() -> tuple[Result, Result]:
 
 def training() -> tuple[Result, Result]:
     """PPO's defaults against SMF: the environment's share of the time, and the time to 97%."""
-    if missing("train"):
-        raise SkipError("the train extra is not installed")
+    require("train")
     from war_gym.training.export import export
     from war_gym.training.options import PPOOptions
     from war_gym.training.ppo import make_ppo

@@ -48,12 +48,10 @@ def _main(options_type: type[Options], train: Callable[[Any, Options], None]) ->
         (train, options, seed, at.absolute(), typed)
         for seed, at in zip(seeds, folders, strict=True)
     ]
-    try:
-        with executor_for(options.scheduler) as executor:
-            _train_all(jobs, executor)
-    except KeyboardInterrupt:
-        again = shlex.join([*command, "--out", str(folder), "--resume"])
-        raise KeyboardInterrupt(f"To go on from the last checkpoint: {again}") from None
+    again = shlex.join([*command, "--out", str(folder), "--resume"])
+    advice = f"To go on from the last checkpoint: {again}"
+    with cli.interruptible(advice), executor_for(options.scheduler) as executor:
+        _train_all(jobs, executor)
     _report(options, folders)
 
 

@@ -1,0 +1,67 @@
+"""The manual's examples run, its links lead somewhere, and its figures are those in results/."""
+
+import ast
+import re
+
+import pytest
+from tables import ROOT, python, succeeded
+
+from war_gym.arena.tables import read_csv
+from war_gym.studies import findings
+
+PAGES = {
+    path: path.read_text(encoding="utf-8")
+    for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+}
+EXAMPLES = {
+    f"{path.stem}-{number}": code
+    for path, text in PAGES.items()
+    for number, code in enumerate(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
+}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_runs(tmp_path, name):
+    (tmp_path / "example.py").write_text(EXAMPLES[name])
+    succeeded(python("example.py", cwd=tmp_path))
+
+
+def test_links_lead_somewhere():
+    for page, text in PAGES.items():
+        for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
+            target = (page.parent / file).resolve() if file else page.resolve()
+            assert target.exists(), (page, file)
+            if anchor:
+                headings = re.findall(
+                    r"^#+ (.*)", target.read_text(encoding="utf-8").lower(), re.MULTILINE
+                )
+                assert anchor.replace("-", " ") in headings, (page, anchor)
+
+
+def test_the_sources_page_quotes_every_measure():
+    page = PAGES[ROOT / "docs/sources.md"]
+    assert [
+        claim for claim in read_csv(ROOT / "results/claims.csv") if claim["figure"] not in page
+    ] == []
+
+
+def test_the_findings_page_is_up_to_date_and_the_readme_agrees():
+    page = PAGES[ROOT / "docs/findings.md"]
+    assert [
+        name for name, table in findings.tables(ROOT / "results").items() if table not in page
+    ] == []
+    quoted = re.findall(r"[\d.]+% \([\d.-]+\)", PAGES[ROOT / "README.md"])
+    assert quoted and [figure for figure in quoted if figure not in page] == []
+
+
+def test_each_layer_imports_only_from_those_before_it():
+    layers = ["engine", "players", "envs", "arena", "training", "studies"]
+    for rank, layer in enumerate(layers):
+        for path in (ROOT / "war_gym" / layer).glob("*.py"):
+            nodes = ast.walk(ast.parse(path.read_bytes()))
+            imported = {
+                node.module.partition(".")[2].partition(".")[0]
+                for node in nodes
+                if isinstance(node, ast.ImportFrom) and node.module.startswith("war_gym")
+            }
+            assert not imported & set(layers[rank + 1 :]), path
