@@ -135,14 +135,11 @@ def say(text: str) -> None:
 @contextmanager
 def progress_bar(description: str) -> Iterator[Callable[..., None]]:
     """Yield update(done, total, note=""). The bar shows only on a terminal, on standard error."""
+    if not sys.stderr.isatty():
+        yield lambda done, total, note="": None
+        return
     columns = *Progress.get_default_columns(), TextColumn("{task.fields[note]}", markup=False)
-    hidden = not sys.stderr.isatty()
-    with Progress(
-        *columns,
-        console=Console(stderr=True),
-        transient=True,
-        disable=hidden,
-        redirect_stdout=False,
-    ) as bar:
+    terminal = Console(stderr=True)
+    with Progress(*columns, console=terminal, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(description, total=None, note="")
         yield lambda done, total, note="": bar.update(task, completed=done, total=total, note=note)
