@@ -49,8 +49,8 @@ agents:
 	done
 
 results:
-	$(EVALUATE) --players $(STRONG) $(SIMPLE) all --games 4000 --csv results/against-nine.csv --plot results/against-nine.png
-	$(EVALUATE) --players $(STRONG) --opponents Casual LowFirst --games 2000 --csv results/never-met.csv
+	$(EVALUATE) --players $(STRONG) $(SIMPLE) all --games 3000 --csv results/against-nine.csv --plot results/against-nine.png
+	$(EVALUATE) --players $(STRONG) --opponents Casual LowFirst --games 1000 --csv results/never-met.csv
 	for players in 3 4; do \
 		$(EVALUATE) --players Champion RuleOfThumb all --num-players $$players --games 1200 --csv results/champion-$$players.csv || exit; \
 	done

@@ -98,8 +98,9 @@ def run(main: Callable[[], None]) -> None:
     except (ValueError, TypeError, OSError, MissingExtraError) as error:
         sys.exit(f"error: {printable(str(error))}")
     except KeyboardInterrupt as interrupt:
-        print(f"\nStopped. {interrupt}".rstrip(), file=sys.stderr)
-        sys.exit(INTERRUPTED)
+        print(f"\nStopped. {interrupt}".rstrip(), file=sys.stderr, flush=True)
+        sys.stdout.flush()
+        os._exit(INTERRUPTED)  # a plain exit would wait for threads that are in the middle of games
 
 
 @contextmanager

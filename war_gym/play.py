@@ -17,8 +17,8 @@ from war_gym.players import Counter, Player, get_player
 
 KEYS = {str(action): name for action, name in enumerate(ACTIONS)}
 WELCOME = """Take a pot, and you choose the order in which it goes under your deck.
-Decks show top card first, with every card that you could remember; ? is one that you cannot know.
-Cards in brackets were laid face down."""
+Decks show top card first, with every card that you could have remembered.
+A ? is one that you cannot know. Cards in brackets were laid face down."""
 
 
 @dataclass
@@ -46,7 +46,7 @@ def main() -> None:
     match = Match([options.finisher, *[options.opponent] * (rules.players - 1)], rules, seed)
     rival = match.players[1].label
     rivals = [rival] if rules.players == 2 else [f"{rival} {at}" for at in range(1, rules.players)]
-    print(f"Seed {seed}. {WELCOME}", flush=True)
+    print(f"Seed {seed}.\n{WELCOME}", flush=True)
     game = LiveGame(match, 0, ["You", *rivals], viewer=0)
     try:
         _play(game)
@@ -72,7 +72,7 @@ def _ask(game: LiveGame) -> Player:
     for action in np.flatnonzero(game.batch.action_masks(game.batch.everyone, False)):
         print(f"  [{action}] {ACTIONS[action]:6}  {_order_text(game.batch, int(action))}")
     while True:
-        print("Press an order's number, h for a hint, f to have the game finished, or q to quit.")
+        print("Press a number, h for a hint, f to have the game finished, or q to quit.")
         key = _read_key()
         if key in KEYS:
             return get_player(KEYS[key])
@@ -107,8 +107,8 @@ def hint(batch: Batch) -> str:
     rivals = [round(level * rules.distinct_ranks) + 1 for level in levels.tolist() if level]
     lines = [
         f"Hint: Counter would press {SMF + best}, for {_order_text(batch, SMF + best)}.",
-        f"Once these cards have been played again, it expects you to hold {shares[best]:.1%} of "
-        f"the deck's strength, against {shares[worst]:.1%} with {ACTIONS[SMF + worst]}.",
+        f"Once these cards have been played again, it expects you to hold {shares[best]:.1%}",
+        f"of the deck's strength, against {shares[worst]:.1%} with {ACTIONS[SMF + worst]}.",
     ]
     if rivals:
         lines.append(f"One guess at the cards that they will meet: {card_names(rivals, rules)}.")

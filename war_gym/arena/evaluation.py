@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import product
 
@@ -150,12 +149,17 @@ def play_pairs(
                 yield _play_deals, index, matches, first, min(chunk, deals - first)
 
     totals, played = [Totals()] * len(pairs), 0
-    with nullcontext(executor) if executor else ThreadPoolExecutor(workers) as pool:
-        for index, part in in_order(pool, jobs(), JOBS_AHEAD if executor else 16 * workers):
+    threads = ThreadPoolExecutor(workers)  # it starts none until it is given a job
+    try:
+        for index, part in in_order(
+            executor or threads, jobs(), JOBS_AHEAD if executor else 16 * workers
+        ):
             totals[index] += part
             played += part.deals * seats
             if progress:
                 progress(played, deals * seats * len(pairs))
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C is heard at once
     labels = [(player, opponent) for (player, _), (opponent, _) in pairs]
     return Evaluation(
         seed, rules, [Pairing(*pair, total) for pair, total in zip(labels, totals, strict=True)]
