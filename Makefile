@@ -72,7 +72,7 @@ knowledge:
 
 best-response:
 	$(PYTHON) train/ppo.py --opponent Champion --observation lookahead --steps 6000000 --checkpoint-every 1000000 --rollout 32 --batch-size 1024 --out runs/BestResponse
-	$(EVALUATE) --players runs/BestResponse --opponents Champion --games 2000 --csv results/best-response.csv
+	$(EVALUATE) --players runs/BestResponse --opponents Champion --games 2000 --json results/best-response.json
 
 findings:
 	$(PYTHON) -m war_gym.studies.findings

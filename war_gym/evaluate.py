@@ -111,6 +111,9 @@ def _show(result: Evaluation, ranked: list[Standing] | None) -> None:
         console.print(
             "", tables.standings_table(ranked) if ranked else tables.ranking_table(result)
         )
+    for player, view in result.views.items():
+        if view == "lookahead":
+            cli.say(f"\n{player} uses the look-ahead view, which includes a search.")
 
 
 if __name__ == "__main__":

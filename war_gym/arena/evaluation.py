@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
@@ -16,6 +16,7 @@ from war_gym.engine.unwatched import ROUNDS, SIZES, STATUS
 from war_gym.limits import MAX_EVALUATED_GAMES, MAX_WORKERS, checked_seed, whole
 from war_gym.players.base import Player
 from war_gym.players.lookup import PlayersLike, get_players
+from war_gym.players.policy import Policy
 from war_gym.rules import Rules, as_rules
 
 Progress = Callable[[int, int], None]  # called with the games played, and the games in all
@@ -75,6 +76,7 @@ class Evaluation:
     seed: int
     rules: Rules
     pairings: list[Pairing]
+    views: dict[str, str] = field(default_factory=dict)  # of the players that are models
 
     @property
     def players(self) -> list[str]:
@@ -161,9 +163,9 @@ def play_pairs(
     finally:
         threads.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C is heard at once
     labels = [(player, opponent) for (player, _), (opponent, _) in pairs]
-    return Evaluation(
-        seed, rules, [Pairing(*pair, total) for pair, total in zip(labels, totals, strict=True)]
-    )
+    pairings = [Pairing(*pair, total) for pair, total in zip(labels, totals, strict=True)]
+    views = {label: each.view for pair in pairs for label, each in pair if isinstance(each, Policy)}
+    return Evaluation(seed, rules, pairings, views)
 
 
 def _play_deals(index: int, matches: list[Match], first: int, deals: int) -> tuple[int, Totals]:

@@ -82,6 +82,7 @@ def as_json(
     evaluation: Evaluation, standings: Sequence["Standing"] | None = None
 ) -> dict[str, Any]:
     document = {"format": FORMAT, "seed": evaluation.seed, "rules": asdict(evaluation.rules)}
+    document["views"] = evaluation.views
     document["pairings"] = [_with_intervals(row) for row in pairing_rows(evaluation)]
     if standings:
         document["standings"] = [_with_intervals(vars(standing)) for standing in standings]

@@ -1,6 +1,6 @@
 """Everyone against everyone: ratings, and the mix of entrants that no entrant beats."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 from typing import Any
 
@@ -34,7 +34,7 @@ def tournament(players: PlayersLike, rules: Rules | str = "paper", **options: An
     totals = {(each.player, each.opponent): each.totals for each in played.pairings}
     totals |= {(other, one): total.from_the_other_side() for (one, other), total in totals.items()}
     pairings = [Pairing(*pair, totals[pair]) for pair in permutations(entrants, 2)]
-    return Evaluation(played.seed, played.rules, pairings)
+    return replace(played, pairings=pairings)
 
 
 def standings(table: Evaluation) -> list[Standing]:

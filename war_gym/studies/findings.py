@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 from war_gym import cli
 from war_gym.arena import figures
@@ -57,33 +58,24 @@ def bigger_tables(results: Path) -> str:
 def tournament(path: Path) -> str:
     rows = []
     for entry in json.loads(path.read_bytes())["standings"]:
-        rated, share = (
-            Estimate(entry[key], *entry[f"{key}_interval"])
-            for key in ("rating", "equilibrium_share")
-        )
+        rated, share = _estimate(entry, "rating"), _estimate(entry, "equilibrium_share")
         rows.append([entry["player"], rating(rated), percent(share)])
     return markdown(["Player", "Rating", "Share of the equilibrium mix"], rows)
 
 
 def against_champion(results: Path) -> str:
-    played = json.loads((results / "tournament.json").read_bytes())["pairings"]
-    lines = [
-        line for line in played if line["opponent"] == "Champion" and "Counter" in line["player"]
-    ]
-    for line in read_csv(results / "best-response.csv"):
-        lines.append(
-            line
-            | {
-                "player": "The trained best response",
-                "win_rate_interval": (line["win_rate_low"], line["win_rate_high"]),
-            }
-        )
     rows = []
-    for line in lines:
-        won = Estimate(*map(float, (line["win_rate"], *line["win_rate_interval"])))
-        rest = (f"{int(line[key]) / int(line['games']):.1%}" for key in ("losses", "unfinished"))
-        rows.append([line["player"], percent(won), *rest])
+    for name in ("best-response.json", "tournament.json"):
+        for entry in json.loads((results / name).read_bytes())["pairings"]:
+            player = Path(entry["player"]).name
+            if entry["opponent"] == "Champion" and player.startswith(("Best", "Counter")):
+                rest = (f"{entry[key] / entry['games']:.1%}" for key in ("losses", "unfinished"))
+                rows.append([player, percent(_estimate(entry, "win_rate")), *rest])
     return markdown(["Player v Champion", "Won", "Lost", "Unfinished"], rows)
+
+
+def _estimate(entry: dict[str, Any], key: str) -> Estimate:
+    return Estimate(entry[key], *entry[f"{key}_interval"])
 
 
 def tables(results: Path) -> dict[str, str]:
@@ -107,7 +99,9 @@ def draw_headline(rates: Rates, path: Path) -> None:
     for axes, opponent in zip(figure.subplots(1, 2), ("SMF", "Random"), strict=True):
         figures.rate_bars(axes, {name: rates[name][opponent] for name in players}, colours)
         axes.set_title(f"Against {opponent}")
-    figure.suptitle("Players that adapt (blue) and fixed strategies (grey)")
+    figure.suptitle(
+        "Players that adapt (blue) and fixed strategies (grey). The top three search ahead."
+    )
     figures.save(figure, path)
 
 

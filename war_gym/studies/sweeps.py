@@ -47,9 +47,10 @@ def main() -> None:
                 run, opponents, games_each(options.games, opponents), seed=options.seed
             )
             which = {"sweep": _title(card), "seed": card["seed"]}
-            effort = {"steps": card["steps"], "seconds": card["seconds"]}
-            results.append(which | effort | {"win_rate": played.mean_win_rate(played.players[0])})
-            points += [which | point for point in read_csv(run / CURVE)]
+            rate = played.mean_win_rate(played.players[0])
+            results.append(which | {"steps": card["steps"], "win_rate": rate})
+            for point in read_csv(run / CURVE):
+                points.append(which | {key: point[key] for key in ("steps", "win_rate")})
     name = options.folder.resolve().name
     write_csv(options.out / f"{name}.csv", results)
     write_csv(options.out / f"{name}-curves.csv", points)
