@@ -108,6 +108,12 @@ def test_a_tournament_lists_each_result_from_both_sides():
     assert 0 < best.rating.low < best.rating.value < best.rating.high
 
 
+def test_a_clean_sweep_of_a_few_games_leaves_a_rating_in_doubt():
+    table = tournament(["Counter:4", "SMF"], games=4)
+    value, low, high = standings(table)[0].rating
+    assert table.pairings[0].wins == 4 and low < value - 40 < value + 40 < high
+
+
 @pytest.mark.parametrize(
     "name", ["=SUM(A1)", "[/bold] :smile:", r"$\broken$", 'a,"b"\n\x1b[2J', "_é"]
 )

@@ -48,9 +48,12 @@ def standings(table: Evaluation) -> list[Standing]:
             sums[:, WINS] - sums[:, LOSSES]
         )
     games = table.pairings[0].totals.blocks[blocks, GAMES]
-    draws = np.random.default_rng(0).multinomial(len(blocks), games / games.sum(), RESAMPLES)
-    # The one game more is a notional draw, which keeps an unbeaten entrant's rating finite.
-    payoffs = [margins @ counts / (games @ counts + 1) for counts in (np.ones(len(blocks)), *draws)]
+    # One notional game more keeps an unbeaten entrant's rating finite. It is a draw, and in a
+    # resample anything from a loss to a win, so that even a clean sweep leaves some doubt.
+    payoffs, generator = [margins.sum(axis=2) / (games.sum() + 1)], np.random.default_rng(0)
+    for counts in generator.multinomial(len(blocks), games / games.sum(), RESAMPLES):
+        notional = np.triu(generator.uniform(-1, 1, margins.shape[:2]), 1)
+        payoffs.append((margins @ counts + notional - notional.T) / (games @ counts + 1))
     rated, mixed = (_estimates(list(map(solve, payoffs))) for solve in (ratings, equilibrium))
     found = map(Standing, players, rated, mixed)
     return sorted(found, key=lambda standing: standing.rating, reverse=True)

@@ -69,10 +69,9 @@ def _train_all(jobs: list[tuple[Any, ...]], executor: Executor | None) -> None:
         return
     with cli.progress_bar("Training on the cluster") as show:
         show(0, len(jobs))
-        for done, _ in enumerate(
-            in_order(executor, ((_train_one, *job) for job in jobs), len(jobs))
-        ):
-            show(done + 1, len(jobs))
+        runs = in_order(executor, ((_train_one, *job) for job in jobs), len(jobs))
+        for done, _ in enumerate(runs, 1):
+            show(done, len(jobs))
 
 
 def _train_one(
