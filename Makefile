@@ -59,9 +59,9 @@ results:
 	$(PYTHON) -m war_gym.watch --players Champion SMF --seed 1 --out results/game.gif
 
 seeds:
-	$(PYTHON) train/ppo.py --opponent SMF --seeds 3 --out runs/seeds/ppo-SMF
-	$(PYTHON) train/ppo.py --opponent SML --seeds 3 --out runs/seeds/ppo-SML
-	$(PYTHON) train/dqn.py --opponent SMF --seeds 3 --out runs/seeds/dqn-SMF
+	$(PYTHON) train/ppo.py --opponent SMF --seeds 3 --checkpoint-every 65536 --out runs/seeds/ppo-SMF
+	$(PYTHON) train/ppo.py --opponent SML --seeds 3 --checkpoint-every 65536 --out runs/seeds/ppo-SML
+	$(PYTHON) train/dqn.py --opponent SMF --seeds 3 --checkpoint-every 65536 --out runs/seeds/dqn-SMF
 	$(PYTHON) -m war_gym.studies.sweeps runs/seeds
 
 knowledge:
