@@ -112,7 +112,8 @@ def main() -> None:
                 measured.append([*words, *measure()])
             except (SkipError, MissingExtraError) as reason:
                 measured.append([*words, "skipped", str(reason)])
-    cli.console().print(table(HEADER, measured, names=2), "", machine())
+    cli.console().print(table(HEADER, measured, names=2))
+    cli.say(f"\n{machine()}")
     if PAGE.is_file() and not options.only:
         pages.fill(PAGE, "bench", f"{pages.markdown(HEADER, measured)}\n{machine()}\n")
         cli.say(f"The table is now in {os.path.relpath(PAGE)}")

@@ -40,7 +40,8 @@ def side_by_side(ours: Rate, theirs: Rate, turns: int, unit: str) -> Result:
     ours(), theirs()
     rates = np.array([(ours(), theirs()) for _ in range(turns)])
     one, other = np.median(rates, axis=0)
-    return f"{median(rates[:, 0] / rates[:, 1]):.3g}x", f"{one:,.0f} v {other:,.0f} {unit}/s"
+    ratio = float(f"{median(rates[:, 0] / rates[:, 1]):.3g}")
+    return f"{ratio:,g}x", f"{one:,.0f} v {other:,.0f} {unit}/s"
 
 
 def simulator(strategy: str, games: int = 100_000, workers: int = 1) -> Rate:
