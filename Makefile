@@ -9,7 +9,7 @@ train test lint wheel soak agents results seeds knowledge best-response findings
 
 .venv/installed: pyproject.toml requirements.lock
 	python3 -m venv .venv
-	$(PYTHON) -m pip install --quiet --no-compile -r requirements.lock
+	$(PYTHON) -m pip install --quiet -r requirements.lock
 	$(PYTHON) -m pip install --quiet --no-deps --no-build-isolation -e .
 	touch $@
 
