@@ -54,8 +54,10 @@ def main() -> None:
             "games": options.games,
             "seed": options.seed,
             "workers": options.workers,
+            "rules": rules,
+            "executor": executor,
+            "progress": show,
         }
-        how |= {"rules": rules, "executor": executor, "progress": show}
         if options.tournament:
             result = tournament(players, **how)
         else:

@@ -12,7 +12,7 @@ from war_gym.arena.matches import Match
 from war_gym.engine.batch import Batch
 from war_gym.engine.layout import layout
 from war_gym.engine.orders import ACTIONS, RANDOM, SMF
-from war_gym.envs.scene import Scene, as_text, card_name, card_names, pile_text
+from war_gym.envs.scene import Scene, as_text, card_names, pile_text
 from war_gym.players import Counter, Player, get_player
 
 KEYS = {str(action): name for action, name in enumerate(ACTIONS)}
@@ -123,8 +123,8 @@ def _one_line(scene: Scene) -> str:
     laid = ", ".join(
         f"{seat.name} {pile_text(seat, scene.rules)}" for seat in scene.seats if seat.pile
     )
-    order = "".join(f" {card_name(rank, scene.rules)}" for rank in scene.chosen)
-    return f"Round {scene.round}: {laid}. {scene.chosen_caption}{order * any(scene.chosen)}."
+    order = f" {card_names(scene.chosen, scene.rules)}" if any(scene.chosen) else ""
+    return f"Round {scene.round}: {laid}. {scene.chosen_caption}{order}."
 
 
 if __name__ == "__main__":
