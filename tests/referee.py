@@ -47,11 +47,12 @@ class Table:
     def fight(self):
         """Play a round up to the pick-up, and return the taker, or None for a draw."""
         self.rounds += 1
-        self.piles = [[] for _ in self.seats]
+        self.piles, self.face_up = [[] for _ in self.seats], set()
         fighters, stake = self.holders(), 1
         while len(fighters) > 1:
             for seat in fighters:
                 self.lay(seat, stake)
+                self.face_up.add((seat, len(self.piles[seat]) - 1))
             highest = max(self.piles[seat][-1] for seat in fighters)
             fighters = [seat for seat in fighters if self.piles[seat][-1] == highest]
             if len(fighters) > 1:

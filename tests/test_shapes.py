@@ -1,5 +1,6 @@
 """The engine's short cuts give the games and views of its general code."""
 
+import itertools
 import random
 
 import gymnasium
@@ -7,22 +8,28 @@ import numpy as np
 import pytest
 from tables import random_rules
 
-from war_gym import Rules, simulate
+from war_gym import Rules, play_game, simulate
 from war_gym.engine import batch
 from war_gym.engine.orders import STRATEGIES
 from war_gym.engine.state import SHAPES
 
 
 def in_two_shapes(monkeypatch, work):
-    quick = work()
+    """The work as it is done unforced, which must be by the short cuts, and by the general code."""
+    chosen, choose = [], batch.smallest_shape
     with monkeypatch.context() as patch:
+        patch.setattr(batch, "smallest_shape", lambda *of: chosen.append(choose(*of)) or chosen[-1])
+        quick = work()
+        assert set(chosen) == {SHAPES[0]}
         patch.setattr(batch, "smallest_shape", lambda *_: SHAPES[-1])
         return quick, work()
 
 
 def duel_rules(count):
+    """The paper's rules, and `count` others that are small enough for the short cuts."""
     rng = random.Random(0)
-    return [Rules(), *(random_rules(rng, players=2, max_rounds=300) for _ in range(count))]
+    drawn = (random_rules(rng, players=2, max_rounds=300) for _ in itertools.count())
+    return [Rules(), *itertools.islice((rules for rules in drawn if rules.cards <= 64), count)]
 
 
 def table_of(games):
@@ -53,8 +60,15 @@ def test_views_and_rewards(monkeypatch, env_id, view):
         np.testing.assert_array_equal(*in_two_shapes(monkeypatch, lambda r=rules: episodes(r)))
 
 
-def test_searches(monkeypatch):
+@pytest.mark.parametrize("searcher", ["Counter:3", "CounterFree:2"])
+def test_searches(monkeypatch, searcher):
     def games():
-        return [table_of(simulate(["Counter:3", "Random"], 10, rules)) for rules in duel_rules(15)]
+        tables = [[searcher, "Random"], ["RIMF", searcher]]
+        return [
+            play_game(tables[number % 2], rules=rules, number=number)
+            for rules in duel_rules(15)
+            for number in range(6)
+        ]
 
-    np.testing.assert_array_equal(*in_two_shapes(monkeypatch, games))
+    quick, general = in_two_shapes(monkeypatch, games)
+    assert quick == general
