@@ -188,7 +188,7 @@ class Trap:
         (lambda at: truncate(at / CARD), "card.json is damaged"),
         (lambda at: (at / CARD).write_text("[]"), "card.json is damaged"),
         (lambda at: edit_card(at, observation="full"), "card.json is damaged or was edited"),
-        (lambda at: edit_card(at, format=2), "card.json has format 2"),
+        (lambda at: edit_card(at, format=3), "card.json has format 3"),
         (lambda at: truncate(at / WEIGHTS), "weights.safetensors is missing or damaged"),
         (lambda at: (at / WEIGHTS).unlink(), "weights.safetensors is missing or damaged"),
         (lambda at: flip_last_byte(at / WEIGHTS), "weights.safetensors.*edited"),

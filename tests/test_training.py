@@ -109,7 +109,7 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(tmp_path, script, stop):
     succeeded(python(f"train/{script}.py", "--out", tmp_path, "--resume", "--steps", steps))
     after = read_csv(curve)
     assert after[:2] == before[:2]
-    assert [int(point["steps"]) for point in after] == list(range(1024, steps + 1, 1024))
+    assert [int(point["steps"]) for point in after] == list(range(0, steps + 1, 1024))
     if script == "selfplay":
         assert get_player(tmp_path / "past" / "2").view == "memory"
 

@@ -6,12 +6,12 @@ from war_gym.training.launch import launch
 from war_gym.training.options import DQNOptions
 
 if TYPE_CHECKING:
-    from war_gym.training.run import Run
+    from war_gym.training.sb3 import SB3Run
 
-WARM_UP_STEPS = 40  # of each game, before the first update
+WARM_UP_STEPS = 40  # of each game, before the first update, unless the run is too short for that
 
 
-def train(run: "Run", options: DQNOptions) -> None:
+def train(run: "SB3Run", options: DQNOptions) -> None:
     from stable_baselines3 import DQN
 
     model = DQN(
@@ -32,7 +32,9 @@ def train(run: "Run", options: DQNOptions) -> None:
     )
     run.restore(model)
     # A checkpoint holds no replay buffer, so a resumed run warms up again.
-    model.learning_starts = model.num_timesteps + WARM_UP_STEPS * options.num_envs
+    steps_left = options.steps - model.num_timesteps
+    warm_up = min(WARM_UP_STEPS * options.num_envs, steps_left // 2)
+    model.learning_starts = model.num_timesteps + warm_up
     run.learn(model)
 
 

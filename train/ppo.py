@@ -6,10 +6,10 @@ from war_gym.training.launch import launch
 from war_gym.training.options import PPOOptions
 
 if TYPE_CHECKING:
-    from war_gym.training.run import Run
+    from war_gym.training.sb3 import SB3Run
 
 
-def train(run: "Run", options: PPOOptions) -> None:
+def train(run: "SB3Run", options: PPOOptions) -> None:
     from war_gym.training.ppo import make_ppo
 
     model = make_ppo(run.make_env(), options, run.seed)

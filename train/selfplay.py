@@ -6,10 +6,10 @@ from war_gym.training.launch import launch
 from war_gym.training.options import SelfPlayOptions
 
 if TYPE_CHECKING:
-    from war_gym.training.run import Run
+    from war_gym.training.sb3 import SB3Run
 
 
-def train(run: "Run", options: SelfPlayOptions) -> None:
+def train(run: "SB3Run", options: SelfPlayOptions) -> None:
     from war_gym.training.export import export
     from war_gym.training.pool import PastVersions
     from war_gym.training.ppo import make_ppo

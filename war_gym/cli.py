@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import tyro
@@ -13,7 +14,7 @@ from rich.console import Console
 from rich.progress import Progress, TextColumn
 
 from war_gym.extras import MissingExtraError
-from war_gym.rules import Rules, Short, WarAmong, Winnings, as_rules
+from war_gym.rules import PRESETS, Rules, Short, WarAmong, Winnings, as_rules
 from war_gym.text import printable
 
 Options = TypeVar("Options")
@@ -52,16 +53,24 @@ class RuleFlags:
         }
         if isinstance(self.max_rounds, str):
             given["max_rounds"] = None
-        return replace(as_rules(self.rules), **given)
+        return replace(self.preset(), **given)
 
-    def rule_flags(self) -> list[str]:
-        """The flags that would give these rules again."""
-        changed = (
-            field for field in fields(RuleFlags) if getattr(self, field.name) != field.default
-        )
-        return [
-            text for field in changed for text in (flag(field.name), str(getattr(self, field.name)))
-        ]
+    def preset(self) -> Rules:
+        """The rules before the flags change them."""
+        return as_rules(self.rules)
+
+
+def rule_flags(rules: Rules) -> list[str]:
+    """The fewest flags that give `rules`."""
+
+    def starting_from(preset: str) -> list[str]:
+        words = [] if preset == RuleFlags.rules else ["--rules", preset]
+        for field, value in vars(rules).items():
+            if value != getattr(PRESETS[preset], field):
+                words += [flag("num_players" if field == "players" else field), str(value)]
+        return words
+
+    return min(map(starting_from, PRESETS), key=len)
 
 
 # For a command whose --players is not taken by a list of names.
@@ -72,6 +81,12 @@ PlayerCount = Annotated[
 
 def flag(field: str) -> str:
     return "--" + field.replace("_", "-")
+
+
+def path_word(path: Path) -> str:
+    """`path` for a command line, where it must not be taken for a name, a flag or a home folder."""
+    bare = len(path.parts) == 1 or str(path).startswith(("-", "~"))
+    return os.path.join(os.curdir, path) if bare else str(path)
 
 
 def parse(options: type[Options], default: Any = tyro.MISSING_NONPROP) -> Options:
@@ -104,7 +119,7 @@ def run(main: Callable[[], None]) -> None:
 
 
 @contextmanager
-def interruptible(advice: str = "") -> Iterator[None]:
+def interruptible(advice: Callable[[], str] | None = None) -> Iterator[None]:
     """Make Ctrl-C end as KeyboardInterrupt, even if a library turns it into an error of its own."""
     usual, pressed = signal.getsignal(signal.SIGINT), []
 
@@ -115,9 +130,9 @@ def interruptible(advice: str = "") -> Iterator[None]:
     signal.signal(signal.SIGINT, usual if usual == signal.SIG_IGN else note)
     try:
         yield
-    except BaseException:
-        if pressed:
-            raise KeyboardInterrupt(advice) from None
+    except BaseException as error:
+        if pressed and not (advice is None and isinstance(error, KeyboardInterrupt)):
+            raise KeyboardInterrupt(advice() if advice else "") from None
         raise
     finally:
         signal.signal(signal.SIGINT, usual)
@@ -127,6 +142,10 @@ def console() -> Console:
     """Standard output, where text is never markup and a pipe never folds a table."""
     width = None if sys.stdout.isatty() else 1000
     return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+def warn(text: str) -> None:
+    print(f"warning: {printable(text)}", file=sys.stderr)
 
 
 def say(text: str) -> None:

@@ -24,3 +24,14 @@ def executor_for(scheduler: str | None) -> Iterator[Executor | None]:
         raise OSError(f"no Dask scheduler answered at {scheduler}") from None
     with client:
         yield client.get_executor(pure=False)
+
+
+def abandoned() -> bool:
+    """On a worker: whether the running task's client has cancelled it, or has gone.
+
+    Dask cannot stop a thread, so a long task has to ask.
+    """
+    from distributed import get_worker
+
+    worker = get_worker()
+    return worker.state.tasks[worker.get_current_task()].state == "cancelled"

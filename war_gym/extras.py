@@ -1,5 +1,6 @@
 """One message for a missing optional dependency."""
 
+from collections.abc import Iterable
 from importlib import import_module
 
 MODULES = {
@@ -13,9 +14,10 @@ class MissingExtraError(ImportError):
     pass
 
 
-def require(extra: str) -> None:
+def require(extra: str, modules: Iterable[str] = ()) -> None:
+    """Import the `modules` of an extra, or all of them."""
     try:
-        for module in MODULES[extra]:
+        for module in modules or MODULES[extra]:
             import_module(module)
     except ImportError as error:
         advice = f'In the checkout, run: pip install -e ".[{extra}]"'

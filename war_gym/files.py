@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+DRAFT = ".draft-"
+
 
 def checked_output(path: Path, suffixes: Collection[str] | None = None) -> Path:
     """Refuse a path that cannot be written, so that a command can say so before its work."""
@@ -24,7 +26,7 @@ def checked_output(path: Path, suffixes: Collection[str] | None = None) -> Path:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write, which takes the place of `path` only once it is complete."""
     checked_output(path).parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".draft-{path.name}")
+    draft = path.with_name(DRAFT + path.name)
     try:
         yield draft
         with draft.open("r+b") as written:

@@ -110,8 +110,8 @@ def pairing_rows(evaluation: Evaluation) -> list[dict[str, Any]]:
 def write_csv(path: Path, rows: Sequence[dict[str, Any]]) -> None:
     """An Estimate takes three columns: its own, and `_low` and `_high`."""
     flat = [{key: _cell(value) for key, value in _flatten(row).items()} for row in rows]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(flat[0]), lineterminator="\n")
+    header, text = list({key: None for row in flat for key in row}), io.StringIO()
+    writer = csv.DictWriter(text, header, lineterminator="\n")
     writer.writeheader()
     writer.writerows(flat)
     write_text(path, text.getvalue())

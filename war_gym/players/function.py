@@ -1,11 +1,9 @@
 """Strategies that users write as plain functions."""
 
-import sys
 import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from war_gym.engine import reading
@@ -80,7 +78,7 @@ class FunctionPlayer(Player):
             if isinstance(choice, Iterable) and not isinstance(choice, str):
                 choice = list(choice)  # a generator runs the user's code only now
         except (Exception, SystemExit) as error:
-            raise PlayerError(f"{self.name} raised {_describe(error)} {where}") from error
+            raise PlayerError(f"{self.name} raised {describe(error)} {where}") from error
         try:
             if isinstance(choice, str):
                 return STRATEGIES.index(one_of("ordering", choice, STRATEGIES))
@@ -88,28 +86,6 @@ class FunctionPlayer(Player):
         except (TypeError, ValueError) as error:
             raise PlayerError(f"{self.name} returned {choice!r:.200} {where}: {error}") from None
         return NO_STRATEGY
-
-
-class FilePlayer(FunctionPlayer):
-    """`file.py:function`. A pickled one carries its source, for workers that lack the file."""
-
-    def __init__(self, path: str, function: str, source: bytes) -> None:
-        self._origin = path, function, source
-        module = ModuleType(f"war_gym_strategy_{Path(path).stem}")
-        module.__file__ = path
-        sys.modules[module.__name__] = module  # dataclasses look their module up
-        try:
-            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-        except (Exception, SystemExit) as error:
-            raise PlayerError(f"{path} could not be loaded: {_describe(error)}") from error
-        functions = [name for name, value in vars(module).items() if callable(value)]
-        if function not in functions:
-            found = ", ".join(functions) or "none"
-            raise PlayerError(f"{path} has no function {function!r}; it has: {found}")
-        super().__init__(vars(module)[function], f"{path}:{function}")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return FilePlayer, self._origin
 
 
 def _checked_order(choice: Any, pot: list[int]) -> list[int]:
@@ -121,9 +97,8 @@ def _checked_order(choice: Any, pot: list[int]) -> list[int]:
     return ranks
 
 
-def _describe(error: BaseException) -> str:
+def describe(error: BaseException) -> str:
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    line = (
-        "" if frame.filename == __file__ else f" ({Path(frame.filename).name}, line {frame.lineno})"
-    )
+    where = Path(frame.filename)
+    line = "" if where.parent == Path(__file__).parent else f" ({where.name}, line {frame.lineno})"
     return f"{type(error).__name__}: {error}{line}"

@@ -10,7 +10,8 @@ from war_gym.engine.orders import ACTIONS, STRATEGIES
 from war_gym.limits import one_of
 from war_gym.players.base import Fixed, Player, PlayerError
 from war_gym.players.counter import Counter, CounterFree
-from war_gym.players.function import FilePlayer, FunctionPlayer, Strategy
+from war_gym.players.file import FilePlayer
+from war_gym.players.function import FunctionPlayer, Strategy
 from war_gym.players.storage import CARD, load_agent
 from war_gym.players.thumb import RuleOfThumb
 

@@ -1,25 +1,30 @@
 """Trained networks, run without torch."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, Self
 
 import numpy as np
 
-from war_gym.engine.batch import Batch
+from war_gym.engine.batch import Batch, action_count
 from war_gym.engine.dense import dense
 from war_gym.engine.layout import columns
 from war_gym.engine.state import Array
-from war_gym.players.policy import Policy
+from war_gym.limits import one_of
+from war_gym.players.agent import Agent, Stored
 from war_gym.rules import Rules
 
 Layers = Sequence[tuple[Array, Array]]  # each a matrix of inputs by outputs, and its biases
 ACTIVATIONS = ("tanh", "relu")
 
 
-class Network(Policy):
+class Network(Agent):
     """A multi-layer perceptron that plays the action with the highest output.
 
     It reads the named `parts` of its view, or all of it if none are named.
     """
+
+    architecture = "mlp"
 
     def __init__(
         self,
@@ -32,24 +37,47 @@ class Network(Policy):
         rules: Rules,
         masked: bool,
     ) -> None:
-        super().__init__(self._best_actions, name, observation, env, masked)
-        self.layers, self.activation, self.env = layers, activation, env
-        self.parts, self.rules = tuple(parts), rules
+        super().__init__(self._best_actions, name, env, observation, rules, masked)
+        self.layers, self.activation, self.parts = layers, activation, tuple(parts)
+
+    def settings(self) -> dict[str, Any]:
+        return {"parts": self.parts, "activation": self.activation}
+
+    def tensors(self) -> dict[str, Array]:
+        tensors: dict[str, Array] = {}
+        for depth, (weights, biases) in enumerate(self.layers):
+            tensors |= {f"{depth}.weights": weights, f"{depth}.biases": biases}
+        return tensors
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> Self:
+        tensors = stored.tensors
+        if any(tensor.dtype != np.float32 for tensor in tensors.values()):
+            raise ValueError("its weights are not all float32 numbers")
+        layers = [
+            (tensors[f"{at}.weights"], tensors[f"{at}.biases"]) for at in range(len(tensors) // 2)
+        ]
+        activation = one_of("activation", stored.settings["activation"], ACTIVATIONS)
+        view = stored.env, stored.observation, stored.settings["parts"]
+        network = cls(stored.name, layers, activation, *view, stored.rules, stored.masked)
+        network._check_layers()
+        return network
+
+    def _check_layers(self) -> None:
+        widths = [len(self.columns(self.rules))]
+        widths += [biases.size for _, biases in self.layers[:-1]]
+        widths.append(action_count(self.rules, self.free))
+        shapes = [(weights.shape, biases.shape) for weights, biases in self.layers]
+        if shapes != [(shape, shape[1:]) for shape in pairwise(widths)]:
+            raise ValueError(f"its layers do not fit the {self.view} view of {self.env}")
 
     def columns(self, rules: Rules) -> list[int]:
         return columns(rules, self.view, self.free, self.parts)
 
-    def check(self, rules: Rules) -> None:
-        """The deck decides what the inputs mean, and so does the table if they go by seat."""
-        super().check(rules)
+    def binding_fields(self, rules: Rules) -> tuple[str, ...]:
+        """The size of the table matters only if some of the parts go by seat."""
         by_seat = len(self.columns(rules)) != len(self.columns(self.rules))
-        for field in ("ranks", "suits", "jokers", "players"):
-            trained, wanted = getattr(self.rules, field), getattr(rules, field)
-            if trained != wanted and (by_seat or field != "players"):
-                raise ValueError(
-                    f"{self.name} was trained with {field}={trained} and cannot play with "
-                    f"{field}={wanted}"
-                )
+        return super().binding_fields(rules) if by_seat else ("ranks", "suits", "jokers")
 
     def observe(self, batch: Batch, asked: Array) -> Array:
         views = super().observe(batch, asked)

@@ -6,7 +6,6 @@ Each file carries its own checksum, so either can be replaced alone when trainin
 import hashlib
 import json
 from dataclasses import asdict
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,39 +13,42 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from war_gym.engine.batch import action_count
 from war_gym.engine.state import Array
 from war_gym.files import replacing, write_json
-from war_gym.limits import one_of
+from war_gym.players.agent import Agent, Stored
 from war_gym.players.base import PlayerError
-from war_gym.players.network import ACTIVATIONS, Network
+from war_gym.players.network import Network
 from war_gym.rules import Rules
 
-FORMAT = 1
+FORMAT = 2
 CARD = "card.json"
 WEIGHTS = "weights.safetensors"
 CURVE = "curve.csv"
-# The entries of a card that say how to play the weights, and so count towards their checksum.
-PLAY = ("format", "env", "observation", "parts", "rules", "activation", "masked")
+ARCHITECTURES: tuple[type[Agent], ...] = (Network,)
+# By format, the entries of a card that say how to play the weights, and count in their checksum.
+PLAY = {
+    1: ("format", "env", "observation", "rules", "masked", "parts", "activation"),
+    2: ("format", "env", "observation", "rules", "masked", "architecture", "settings"),
+}
 
 
-def save_agent(folder: Path, network: Network, details: dict[str, Any]) -> None:
+def save_agent(folder: Path, agent: Agent, details: dict[str, Any]) -> None:
+    """A plain MLP is written as format 1, which every release opens."""
+    plain, settings = agent.architecture == Network.architecture, agent.settings()
     card = {
-        "format": FORMAT,
-        "env": network.env,
-        "observation": network.view,
-        "parts": network.parts,
-        "rules": asdict(network.rules),
-        "activation": network.activation,
-        "masked": network.masked,
+        "format": 1 if plain else FORMAT,
+        "env": agent.env,
+        "observation": agent.view,
+        "rules": asdict(agent.rules),
+        "masked": agent.masked,
+        **(settings if plain else {"architecture": agent.architecture, "settings": settings}),
         **details,
     }
-    tensors: dict[str, Array] = {}
-    for depth, (weights, biases) in enumerate(network.layers):
-        tensors |= {f"{depth}.weights": weights, f"{depth}.biases": biases}
+    tensors = {key: np.asarray(tensor, order="C") for key, tensor in agent.tensors().items()}
+    _require_finite(tensors)
+    write_json(folder / CARD, {**card, "checksum": _checksum(card)})
     with replacing(folder / WEIGHTS) as draft:
         draft.write_bytes(save(tensors, {"checksum": _weights_checksum(card, tensors)}))
-    write_json(folder / CARD, {**card, "checksum": _checksum(card)})
 
 
 def load_card(folder: Path) -> dict[str, Any]:
@@ -66,50 +68,38 @@ def load_card(folder: Path) -> dict[str, Any]:
     return dict(card)
 
 
-def load_agent(folder: Path, name: str) -> Network:
+def load_agent(folder: Path, name: str) -> Agent:
     card, path = load_card(folder), folder / WEIGHTS
+    plain = card["format"] == 1
+    architecture = Network.architecture if plain else card.get("architecture")
+    kind = next((each for each in ARCHITECTURES if each.architecture == architecture), None)
+    if kind is None:
+        raise PlayerError(f"{folder} has the architecture {architecture!r}; upgrade war-gym")
     try:
         with safe_open(path, framework="numpy") as stored:
             tensors = {key: stored.get_tensor(key) for key in stored.keys()}  # noqa: SIM118
             checksum = (stored.metadata() or {}).get("checksum")
         if checksum != _weights_checksum(card, tensors):
             raise ValueError("it was edited, or belongs to another card")
-        layers = [
-            (tensors[f"{at}.weights"], tensors[f"{at}.biases"]) for at in range(len(tensors) // 2)
-        ]
-        activation = one_of("activation", card["activation"], ACTIVATIONS)
-        rules = Rules(**card["rules"])
-        network = Network(
-            name,
-            layers,
-            activation,
-            card["env"],
-            card["observation"],
-            card["parts"],
-            rules,
-            card["masked"],
-        )
-        _check_layers(network)
+        _require_finite(tensors)
+        view = card["env"], card["observation"], Rules(**card["rules"]), card["masked"]
+        return kind.from_stored(Stored(name, *view, card if plain else card["settings"], tensors))
     except (OSError, SafetensorError, ValueError, TypeError, KeyError) as error:
         raise PlayerError(f"{path} is missing or damaged: {error}") from None
-    return network
 
 
-def _check_layers(network: Network) -> None:
-    widths = [len(network.columns(network.rules))]
-    widths += [biases.size for _, biases in network.layers[:-1]]
-    widths.append(action_count(network.rules, network.free))
-    shapes = [(weights.shape, biases.shape) for weights, biases in network.layers]
-    if shapes != [(shape, shape[1:]) for shape in pairwise(widths)]:
-        raise ValueError(f"its layers do not fit the {network.view} view of {network.env}")
-    for tensor in (tensor for layer in network.layers for tensor in layer):
-        if tensor.dtype != np.float32 or not np.isfinite(tensor).all():
-            raise ValueError("its weights are not all finite float32 numbers")
+def _require_finite(tensors: dict[str, Array]) -> None:
+    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+        raise ValueError("the agent's weights are not all finite numbers")
 
 
 def _weights_checksum(card: dict[str, Any], tensors: dict[str, Array]) -> str:
+    play = {key: card[key] for key in PLAY[card["format"]]}
     hashes = {key: hashlib.sha256(tensor.tobytes()).hexdigest() for key, tensor in tensors.items()}
-    return _checksum({key: card[key] for key in PLAY} | hashes)
+    if card["format"] == 1:
+        return _checksum(play | hashes)
+    described = {key: [each.dtype.name, each.shape, hashes[key]] for key, each in tensors.items()}
+    return _checksum(play | {"tensors": described})
 
 
 def _checksum(value: dict[str, Any]) -> str:

@@ -11,6 +11,7 @@ from war_gym.engine.layout import layout
 from war_gym.engine.orders import LOSER_FIRST, RANDOM
 from war_gym.engine.state import Array
 from war_gym.players.lookup import shipped_agents
+from war_gym.players.network import Network
 from war_gym.players.storage import load_agent
 
 GAMES, STEPS, SEED = 1024, 300, 1
@@ -22,6 +23,7 @@ OUT = Path("results/champion.png")
 def high_first_share(opponent: str) -> Array:
     """By the first place's rival, then the second's. A shuffle counts as a half."""
     champion = load_agent(shipped_agents()["Champion"], "Champion")
+    assert isinstance(champion, Network)
     env = gymnasium.make_vec("War-v0", GAMES, opponent=opponent, observation=champion.view)
     parts, views = layout(champion.rules, champion.view, False), env.reset(seed=SEED)[0]
     high_first, pots = np.zeros((2, len(RIVALS), len(RIVALS)))

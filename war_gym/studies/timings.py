@@ -143,13 +143,17 @@ def first_step() -> tuple[Result, Result]:
 def training() -> tuple[Result, Result]:
     """PPO's defaults against SMF: the environment's share of the time, and the time to 97%."""
     require("train")
+    import torch
+
+    from war_gym.envs.sb3 import WarVecEnv
     from war_gym.training.export import export
     from war_gym.training.options import PPOOptions
     from war_gym.training.ppo import make_ppo
-    from war_gym.training.run import Run
 
     options = PPOOptions(opponent=("SMF",))
-    env, in_env = Run(options, 0, Path(), "").make_env(), []
+    torch.set_num_threads(1)
+    env = WarVecEnv(options.num_envs, opponent="SMF", reward=options.reward, at_limit="draw")
+    in_env = []
     env.seed(1)
     env.reset()
     step_wait = env.step_wait

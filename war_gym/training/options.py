@@ -1,8 +1,8 @@
 """The options that every training script has."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 from war_gym.cli import PlayerCount, RuleFlags, flag
 from war_gym.engine.layout import checked_view, columns
@@ -18,7 +18,11 @@ UNSTORED = ("out", "resume", "scheduler")
 
 
 @dataclass
-class RunOptions(RuleFlags):
+class TrainingOptions(RuleFlags):
+    """What every script takes. A script's own class adds to these, and may change the defaults."""
+
+    libraries: ClassVar[tuple[str, ...]] = ("torch", "tensorboard")
+
     opponent: tuple[str, ...] = ("all",)
     """One or more players, drawn from for each game; all is the paper's nine."""
     steps: int = 2_000_000
@@ -31,18 +35,8 @@ class RunOptions(RuleFlags):
     """The run's folder; by default a new one under runs/."""
     resume: bool = False
     """Go on from the last checkpoint in --out, with that run's options. --steps may be raised."""
-    env: Literal["War-v0", "WarFree-v0"] = "War-v0"
-    """The paper's nine orderings, or any order."""
-    observation: Literal["table", "memory", "lookahead", "full"] = "memory"
-    """What the agent sees."""
-    parts: tuple[str, ...] = ()
-    """Let the policy read only these parts of the view; by default it reads them all."""
-    reward: Literal["shaped", "win"] = "shaped"
-    """The change in deck strength, or only the result."""
     num_envs: int = 512
     """Games played side by side."""
-    hidden: tuple[int, ...] = (64, 64)
-    """The widths of the network's hidden layers."""
     learning_rate: float = 2e-3
     """At the start; it falls in a line to 0."""
     checkpoint_every: int = 250_000
@@ -53,11 +47,11 @@ class RunOptions(RuleFlags):
     """The address of a Dask scheduler whose workers train the seeds."""
     num_players: PlayerCount = None
 
+    def stored(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if key not in UNSTORED}
+
     def falling_rate(self, remaining: float) -> float:
         return self.learning_rate * max(remaining, 0)
-
-    def columns(self) -> list[int]:
-        return columns(self.to_rules(), self.observation, is_free(self.env), self.parts)
 
     def check(self) -> None:
         whole("--seeds", self.seeds, 1, 1000)
@@ -66,9 +60,33 @@ class RunOptions(RuleFlags):
         whole("--test-games", self.test_games, 1, MAX_EVALUATED_GAMES)
         whole("--steps", self.steps, 1)
         whole("--checkpoint-every", self.checkpoint_every, 1)
+        check_fractions(self, "learning_rate")
+
+
+@dataclass
+class RunOptions(TrainingOptions):
+    """What the scripts that give a multi-layer perceptron to Stable-Baselines3 take."""
+
+    libraries = (*TrainingOptions.libraries, "stable_baselines3", "sb3_contrib")
+
+    env: Literal["War-v0", "WarFree-v0"] = "War-v0"
+    """The paper's nine orderings, or any order."""
+    observation: Literal["table", "memory", "lookahead", "full"] = "memory"
+    """What the agent sees."""
+    parts: tuple[str, ...] = ()
+    """Let the policy read only these parts of the view; by default it reads them all."""
+    reward: Literal["shaped", "win"] = "shaped"
+    """The change in deck strength, or only the result."""
+    hidden: tuple[int, ...] = (64, 64)
+    """The widths of the network's hidden layers."""
+
+    def columns(self) -> list[int]:
+        return columns(self.to_rules(), self.observation, is_free(self.env), self.parts)
+
+    def check(self) -> None:
+        super().check()
         checked_view(self.observation, is_free(self.env))
         self.columns()
-        check_fractions(self, "learning_rate")
         for width in self.hidden:
             whole("a width in --hidden", width, 1, MAX_LAYER_WIDTH)
 
@@ -131,7 +149,7 @@ class DQNOptions(RunOptions):
         check_fractions(self, "gamma", "exploration")
 
 
-def check_fractions(options: RunOptions, *names: str) -> None:
+def check_fractions(options: TrainingOptions, *names: str) -> None:
     for name in names:
         if not 0 <= getattr(options, name) <= 1:
             raise ValueError(f"{flag(name)} must be from 0 to 1, not {getattr(options, name)}")

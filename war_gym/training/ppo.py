@@ -12,11 +12,15 @@ from war_gym.training.options import PPOOptions
 
 def make_ppo(env: WarVecEnv, options: PPOOptions, seed: int) -> Any:
     """WarFree-v0 gets MaskablePPO, which tries only the ranks that are in the pot."""
+    batch_size = options.batch_size
+    # MaskablePPO divides by a minibatch's deviation even if the last one holds a single step.
+    while env.free and options.rollout * options.num_envs % batch_size == 1:
+        batch_size += 1
     return (MaskablePPO if env.free else PPO)(
         "MlpPolicy",
         env,
         n_steps=options.rollout,
-        batch_size=options.batch_size,
+        batch_size=batch_size,
         n_epochs=options.epochs,
         learning_rate=options.falling_rate,
         gamma=options.gamma,

@@ -1,162 +1,204 @@
-"""One training run: its folder, its checkpoints and its learning curve."""
+"""One training run, whatever learns in it: its card, checkpoints, learning curve and logs."""
 
 import json
 import platform
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from zipfile import BadZipFile, ZipFile
 
-import numpy as np
 import torch
-from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import configure
+from safetensors import SafetensorError
+from torch.utils.tensorboard import SummaryWriter
 
+from war_gym import cli
 from war_gym.arena.evaluation import compare
-from war_gym.arena.tables import read_csv, write_csv
-from war_gym.cli import progress_bar
-from war_gym.envs.sb3 import WarFreeVecEnv, WarVecEnv
+from war_gym.arena.tables import write_csv
 from war_gym.files import replacing
-from war_gym.players.base import Player
-from war_gym.players.lookup import get_players
-from war_gym.players.network import Network
-from war_gym.players.policy import is_free
-from war_gym.players.storage import CURVE, save_agent
-from war_gym.training.export import export, limit_to_parts
-from war_gym.training.options import UNSTORED, RunOptions, games_each
+from war_gym.players.agent import Agent
+from war_gym.players.storage import CARD, CURVE, load_card, save_agent
+from war_gym.training.curve import Point, read_curve
+from war_gym.training.folders import CHECKPOINT
+from war_gym.training.options import games_each
+from war_gym.training.plan import Plan
 
-CHECKPOINT = "checkpoint.zip"
-LIBRARIES = ("war-gym", "gymnasium", "numba", "numpy", "stable-baselines3", "sb3-contrib", "torch")
+LIBRARIES = ("war_gym", "gymnasium", "numba", "numpy")
+CURVE_COPY = "curve.json"  # in the checkpoint, so that nothing done to curve.csv can stop a resume
 # Deals for training and for the curve come from seeds far above any that a person would type.
 TRAINING_SEEDS = 2**63
 CURVE_SEEDS = 2**62
 
 
+class Learner(Protocol):
+    """What a run needs of whatever learns."""
+
+    algorithm: str
+
+    def agent(self) -> Agent:
+        """The policy as it is now, as a player."""
+
+    def save(self, path: Path, steps: int) -> None:
+        """Write a zip archive of all that it takes to go on."""
+
+    def load(self, path: Path) -> int:
+        """Go back to what `save` wrote, and return its steps."""
+
+
 class Run:
-    def __init__(self, options: RunOptions, seed: int, folder: Path, command: str) -> None:
+    """A script builds its learner, and then:
+
+    with run.training(learner):
+        env.reset(seed=run.deal_seed)
+        while run.steps < options.steps:
+            ...
+            run.advance(run.steps + steps_taken)
+    """
+
+    def __init__(self, plan: Plan, stop: Callable[[], bool] = lambda: False) -> None:
         torch.set_num_threads(1)  # networks this small train faster on one
-        self.options, self.seed, self.folder, self.command = options, seed, folder, command
-        self.opponents = get_players(options.opponent)
-        self.curve: list[dict[str, Any]] = []
+        torch.manual_seed(plan.seed)
+        self.options, self.opponents, self.rules = (
+            plan.options,
+            plan.opponents,
+            plan.options.to_rules(),
+        )
+        self.seed, self.folder, self.command = plan.seed, plan.folder, plan.command
+        self.steps = 0
+        self.curve: list[Point] = []
+        self.details: dict[str, Any] = {}  # a script's own entries for the card
+        self._stop, self._saved_steps = stop, 0
         self._started_at = time.monotonic()
 
-    def make_env(self, more_opponents: Sequence[Player] = ()) -> WarVecEnv:
-        options = self.options
-        return (WarFreeVecEnv if is_free(options.env) else WarVecEnv)(
-            options.num_envs,
-            opponent=[*self.opponents, *more_opponents],
-            observation=options.observation,
-            reward=options.reward,
-            rules=options.to_rules(),
-            at_limit="draw",
-        )
+    @property
+    def deal_seed(self) -> int:
+        """A seed for training deals, which differs with the run's seed and with its steps."""
+        return TRAINING_SEEDS + (self.seed << 30) + self.steps % 2**30
 
-    def restore(self, model: BaseAlgorithm) -> bool:
-        """Load the last checkpoint, if there is one. No pickle is run."""
+    @property
+    def learning_rate(self) -> float:
+        return self.options.falling_rate(1 - self.steps / self.options.steps)
+
+    @contextmanager
+    def training(self, learner: Learner) -> Iterator[None]:
+        """Load the last checkpoint if there is one, and save a last one when the block ends."""
+        self.load(learner)
+        with self._recording(learner):
+            yield
+
+    def load(self, learner: Learner) -> bool:
         path = self.folder / CHECKPOINT
-        if not path.exists():
+        if not (path.exists() and (self.folder / CARD).exists()):
             return False
+        card = load_card(self.folder)
+        if card["algorithm"] != learner.algorithm:
+            raise ValueError(f"{self.folder} was trained by another script: {card['command']}")
         try:
+            self.steps = self._saved_steps = learner.load(path)
             with ZipFile(path) as archive:
-                model.num_timesteps = json.loads(archive.read("data"))["num_timesteps"]
-            model.set_parameters(str(path))
-        except (BadZipFile, KeyError, ValueError, RuntimeError) as error:
+                copied = CURVE_COPY in archive.namelist()
+                curve = json.loads(archive.read(CURVE_COPY)) if copied else self._read_curve()
+        except (BadZipFile, SafetensorError, KeyError, ValueError, RuntimeError) as error:
             raise ValueError(f"{path} is damaged: {error}") from None
-        points = read_csv(self.folder / CURVE) if model.num_timesteps else []
-        self.curve = [
-            {key: json.loads(value) for key, value in point.items()}
-            for point in points
-            if int(point["steps"]) <= model.num_timesteps
-        ]
-        self._started_at -= self.curve[-1]["seconds"] if self.curve else 0
+        self.curve = [point for point in curve if point["steps"] <= self.steps]
+        self._started_at -= card["seconds"]
+        if self.steps >= self.options.steps:
+            cli.say(f"{self.folder} has trained for {self.steps:,} steps; raise --steps to go on.")
         return True
 
-    def learn(
-        self, model: BaseAlgorithm, after_checkpoint: Callable[[Network], None] | None = None
-    ) -> None:
-        """Train up to --steps, saving on the way and at the end."""
-        if model.num_timesteps >= self.options.steps:
-            return
-        env = model.get_env()
-        assert env is not None
-        env.seed(TRAINING_SEEDS + (self.seed << 30) + model.num_timesteps % 2**30)
-        if self.options.parts:
-            limit_to_parts(model, self.options)
-        model.set_logger(configure(str(self.folder), ["tensorboard"]))
-        self.save(model)
-        with progress_bar(f"Training seed {self.seed}") as show:
-            watcher = _Watcher(self, show, after_checkpoint)
-            model.learn(
-                self.options.steps - model.num_timesteps, watcher, reset_num_timesteps=False
-            )
-        self.checkpoint(model)
-        model.logger.close()
+    def advance(self, steps: int) -> bool:
+        """Call this between updates, with the steps so far. Return whether it made a checkpoint."""
+        if self._stop():
+            raise CancelledError
+        self.steps, every = steps, self.options.checkpoint_every
+        due = steps // every > self._saved_steps // every
+        if due:
+            self._checkpoint()
+        note = f"wins {self.curve[-1]['win_rate']:.1%}" if self.curve else ""
+        self._show(steps, self.options.steps, note)
+        return due
 
-    def checkpoint(self, model: BaseAlgorithm) -> Network:
+    def log(self, scalars: Mapping[str, float], steps: int | None = None) -> None:
+        """Write to TensorBoard, by default at the current step."""
+        for tag, value in scalars.items():
+            self._board.add_scalar(tag, value, self.steps if steps is None else steps)
+
+    @contextmanager
+    def _recording(self, learner: Learner) -> Iterator[None]:
+        self._learner = learner
+        if self.steps < self.options.steps:
+            self._save(learner.agent())  # the card comes first: with it, a run can be resumed
+        with (
+            SummaryWriter(str(self.folder), flush_secs=5) as self._board,
+            cli.progress_bar(f"Training seed {self.seed}") as self._show,
+        ):
+            if not self.steps and not self.curve:
+                self._checkpoint()
+            yield
+            if self.steps > self._saved_steps:
+                self._checkpoint()
+
+    def _checkpoint(self) -> None:
         """Measure the agent on deals that it does not train on, and save it."""
-        agent, options = export(model, self.options, "agent"), self.options
-        games = games_each(options.test_games // 10, self.opponents)
+        agent = self._learner.agent()
+        games = games_each(self.options.test_games // 10, self.opponents)
         result = compare(
-            agent, self.opponents, games, agent.rules, CURVE_SEEDS + self.seed, workers=1
+            agent, self.opponents, games, self.rules, CURVE_SEEDS + self.seed, workers=1
         )
-        win_rate = result.mean_win_rate(agent.label)
-        seconds = round(time.monotonic() - self._started_at, 1)
+        win_rate, low, high = result.mean_win_rate(agent.label)
         self.curve.append(
-            {"steps": model.num_timesteps, "seconds": seconds, "win_rate": win_rate.value}
+            {
+                "steps": self.steps,
+                "seconds": self._seconds(),
+                "win_rate": win_rate,
+                "win_rate_low": low,
+                "win_rate_high": high,
+                "games": sum(pairing.games for pairing in result.pairings),
+            }
         )
-        model.logger.record("unseen/win_rate", win_rate.value)
-        model.logger.dump(model.num_timesteps)
-        write_csv(self.folder / CURVE, self.curve)
-        self.save(model)
-        return agent
+        self.log({"unseen/win_rate": win_rate})
+        self._save(agent)
 
-    def save(self, model: BaseAlgorithm) -> None:
-        """The checkpoint goes last: a run that is killed before it just repeats some steps."""
-        options = self.options
+    def _save(self, agent: Agent) -> None:
+        """A run that is killed before the checkpoint is written just repeats some steps."""
+        libraries = (name.replace("_", "-") for name in (*LIBRARIES, *self.options.libraries))
         details = {
-            "algorithm": type(model).__name__,
-            "look_ahead": options.observation == "lookahead",
+            "algorithm": self._learner.algorithm,
+            "look_ahead": agent.view == "lookahead",
+            **self.details,
             "command": self.command,
             "seed": self.seed,
-            "steps": model.num_timesteps,
-            "seconds": self.curve[-1]["seconds"] if self.curve else 0,
-            "options": {
-                key: value for key, value in asdict(options).items() if key not in UNSTORED
-            },
+            "steps": self.steps,
+            "seconds": self._seconds(),
+            "options": self.options.stored(),
             "versions": {"python": platform.python_version()}
-            | {name: version(name) for name in LIBRARIES},
+            | {name: version(name) for name in libraries},
         }
-        save_agent(self.folder, export(model, options, "agent"), details)
+        save_agent(self.folder, agent, details)
         with replacing(self.folder / CHECKPOINT) as draft:
-            model.save(draft)
+            self._learner.save(draft, self.steps)
+            with ZipFile(draft, "a") as archive:
+                archive.writestr(CURVE_COPY, json.dumps(self.curve))
+        self._saved_steps = self.steps
+        if self.curve:
+            write_csv(self.folder / CURVE, self.curve)
 
+    def _seconds(self) -> float:
+        return round(time.monotonic() - self._started_at, 1)
 
-class _Watcher(BaseCallback):
-    """Shows progress, logs the games that end, and makes checkpoints between updates."""
-
-    def __init__(
-        self, run: Run, show: Callable[..., None], after: Callable[[Network], None] | None
-    ) -> None:
-        super().__init__()
-        self.run, self.show, self.after = run, show, after
-
-    def _on_rollout_start(self) -> None:
-        run, every = self.run, self.run.options.checkpoint_every
-        saved = run.curve[-1]["steps"] if run.curve else 0
-        if self.model.num_timesteps // every > saved // every:
-            agent = run.checkpoint(self.model)
-            if self.after:
-                self.after(agent)
-        note = f"wins {run.curve[-1]['win_rate']:.1%}" if run.curve else ""
-        self.show(self.model.num_timesteps, run.options.steps, note)
-
-    def _on_step(self) -> bool:
-        for index in np.flatnonzero(self.locals["dones"]):
-            info = self.locals["infos"][index]
-            self.logger.record_mean("games/win_rate", float(info["is_success"]))
-            self.logger.record_mean("games/rounds", info["rounds"])
-        return True
+    def _read_curve(self) -> list[Point]:
+        """For a checkpoint that holds no copy of the curve, as those of version 0.1 do not."""
+        path = self.folder / CURVE
+        try:
+            return read_curve(path) if self.steps else []
+        except FileNotFoundError:
+            cli.warn(f"{path} is missing, so the curve begins again here.")
+        except ValueError as error:
+            names = (path.with_stem(f"curve-{number}") for number in count(1))
+            kept = path.rename(next(name for name in names if not name.exists()))
+            cli.warn(f"{error}. The curve begins again here, and that file is now {kept.name}.")
+        return []

@@ -1,0 +1,67 @@
+"""What every trained player is: a policy that can be stored, and that knows its rules."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from war_gym.engine.state import Array
+from war_gym.players.policy import Policy
+from war_gym.rules import Rules
+
+
+@dataclass(frozen=True)
+class Stored:
+    """An agent as it was read from its folder. The checksums hold, and every number is finite."""
+
+    name: str
+    env: str
+    observation: str
+    rules: Rules
+    masked: bool
+    settings: dict[str, Any]
+    tensors: dict[str, Array]
+
+
+class Agent(Policy):
+    """A trained policy that plays without torch. `storage.ARCHITECTURES` lists the subclasses."""
+
+    architecture: ClassVar[str]
+
+    def __init__(
+        self,
+        act: Callable[..., Any],
+        name: str,
+        env: str,
+        observation: str,
+        rules: Rules,
+        masked: bool = False,
+        **policy_options: Any,
+    ) -> None:
+        super().__init__(act, name, observation, env, masked, **policy_options)
+        self.env, self.rules = env, rules
+
+    def settings(self) -> dict[str, Any]:
+        """What it takes besides the tensors to build this agent again, as JSON values."""
+        return {}
+
+    def tensors(self) -> dict[str, Array]:
+        raise NotImplementedError
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> Self:
+        """Raise KeyError or ValueError if the settings and the tensors do not fit together."""
+        raise NotImplementedError
+
+    def binding_fields(self, rules: Rules) -> tuple[str, ...]:
+        """The fields of `rules` that decide what the inputs mean, and so must be as in training."""
+        return "ranks", "suits", "jokers", "players"
+
+    def check(self, rules: Rules) -> None:
+        for field in self.binding_fields(rules):
+            trained, wanted = getattr(self.rules, field), getattr(rules, field)
+            if trained != wanted:
+                raise ValueError(
+                    f"{self.name} was trained with {field}={trained} and cannot play with "
+                    f"{field}={wanted}"
+                )
+        super().check(rules)

@@ -1,0 +1,76 @@
+"""The checkpoint of a script with its own torch loop. It holds JSON and tensors, and no pickle."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+from zipfile import ZipFile
+
+import numpy as np
+import torch
+from safetensors.torch import load, save
+
+from war_gym.players.agent import Agent
+
+STATE, TENSORS = "state.json", "state.safetensors"
+
+
+class Stateful(Protocol):
+    """A module, an optimizer, or anything else whose state is tensors, arrays and JSON values."""
+
+    def state_dict(self) -> Any: ...
+
+    def load_state_dict(self, state: Any, /) -> Any: ...
+
+
+class TorchLearner:
+    """A `Learner` whose checkpoint holds the state of each of the named `parts`."""
+
+    def __init__(self, algorithm: str, agent: Callable[[], Agent], **parts: Stateful) -> None:
+        self.algorithm, self._export, self.parts = algorithm, agent, parts
+
+    def agent(self) -> Agent:
+        return self._export()
+
+    def save(self, path: Path, steps: int) -> None:
+        tensors: dict[str, torch.Tensor] = {}
+        parts = {name: _packed(part.state_dict(), tensors) for name, part in self.parts.items()}
+        with ZipFile(path, "w") as archive:
+            archive.writestr(STATE, json.dumps({"steps": steps, "parts": parts}))
+            archive.writestr(TENSORS, save(tensors))
+
+    def load(self, path: Path) -> int:
+        with ZipFile(path) as archive:
+            state, tensors = json.loads(archive.read(STATE)), load(archive.read(TENSORS))
+        for name, part in self.parts.items():
+            part.load_state_dict(_unpacked(state["parts"][name], tensors))
+        return int(state["steps"])
+
+
+def _packed(value: Any, tensors: dict[str, torch.Tensor]) -> tuple[str, Any]:
+    """Each value is tagged with its kind, since JSON would lose tuples and numeric keys."""
+    if isinstance(value, torch.Tensor | np.ndarray):
+        name = str(len(tensors))
+        tensors[name] = torch.asarray(value, copy=True, requires_grad=False).cpu().contiguous()
+        return "array" if isinstance(value, np.ndarray) else "tensor", name
+    if isinstance(value, dict):
+        return "dict", [(key, _packed(each, tensors)) for key, each in value.items()]
+    if isinstance(value, list | tuple):
+        kind = "list" if isinstance(value, list) else "tuple"
+        return kind, [_packed(each, tensors) for each in value]
+    return "plain", value.item() if isinstance(value, np.generic) else value
+
+
+def _unpacked(packed: tuple[str, Any], tensors: dict[str, torch.Tensor]) -> Any:
+    match packed:
+        case "tensor", name:
+            return tensors[name]
+        case "array", name:
+            return tensors[name].numpy()
+        case "dict", entries:
+            return {key: _unpacked(each, tensors) for key, each in entries}
+        case "list", entries:
+            return [_unpacked(each, tensors) for each in entries]
+        case "tuple", entries:
+            return tuple(_unpacked(each, tensors) for each in entries)
+    return packed[1]

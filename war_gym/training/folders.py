@@ -1,0 +1,72 @@
+"""The folders of runs: choosing one, and keeping a second run out of it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from war_gym.files import DRAFT
+from war_gym.players.storage import CARD
+
+CHECKPOINT = "checkpoint.zip"
+PAST = "past"
+# The command holds one lock, and the process that trains, which may be a worker, the other.
+LAUNCHING, TRAINING = ".launching", ".training"
+
+
+def new_folder(script: str, opponents: Sequence[str]) -> Path:
+    """Make the first numbered folder under runs/ that no other run has made."""
+    against = re.sub(r"\W+", "-", "-".join(Path(name).name for name in opponents))[:40]
+    Path("runs").mkdir(exist_ok=True)
+    numbered = (Path("runs", f"{script}-{against}-{number}") for number in count(1))
+    return next(filter(_claim, numbered))
+
+
+def _claim(folder: Path) -> bool:
+    try:
+        folder.mkdir()
+    except FileExistsError:
+        return False
+    return True
+
+
+def seed_folder(sweep: Path, seed: int) -> Path:
+    return sweep / f"seed-{seed}"
+
+
+def started_runs(folder: Path) -> list[Path]:
+    """The seeds of a sweep that have saved anything, or else the single run, if it has."""
+    cards = sorted(folder.glob(f"seed-*/{CARD}")) or folder.glob(CARD)
+    return [card.parent for card in cards]
+
+
+def require_unused(folder: Path) -> None:
+    """What a run that died before its first save left behind does not count."""
+    if folder.parent.name == PAST and (folder.parent.parent / CARD).exists():
+        raise ValueError(f"{folder.parent} holds a run's past versions; choose another --out")
+    if folder.exists() and not _holds_nothing(folder):
+        advice = ", or add --resume" if folder.is_dir() and started_runs(folder) else ""
+        raise ValueError(f"{folder} is already in use; choose another --out{advice}")
+
+
+def _holds_nothing(folder: Path) -> bool:
+    return folder.is_dir() and all(
+        path.name.startswith((LAUNCHING, TRAINING, DRAFT))
+        or (path.name.startswith("seed-") and _holds_nothing(path))
+        for path in folder.iterdir()
+    )
+
+
+@contextmanager
+def locked(folder: Path, lock: str, patience: float = 0) -> Iterator[None]:
+    """The operating system holds the lock, and so frees it however the process ends."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(folder / lock).acquire(timeout=patience)
+    except Timeout:
+        raise ValueError(f"{folder} is already in use by a run that is still training") from None
+    with held:
+        yield

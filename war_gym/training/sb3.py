@@ -1,0 +1,110 @@
+"""A run in which a Stable-Baselines3 model learns."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import KVWriter, Logger, filter_excluded_keys
+
+from war_gym.envs.sb3 import WarFreeVecEnv, WarVecEnv
+from war_gym.players.base import Player
+from war_gym.players.network import Network
+from war_gym.players.policy import is_free
+from war_gym.training.export import export, limit_to_parts
+from war_gym.training.options import RunOptions
+from war_gym.training.run import Run
+
+
+class SB3Run(Run):
+    options: RunOptions
+
+    def make_env(self, more_opponents: Sequence[Player] = ()) -> WarVecEnv:
+        options = self.options
+        return (WarFreeVecEnv if is_free(options.env) else WarVecEnv)(
+            options.num_envs,
+            opponent=[*self.opponents, *more_opponents],
+            observation=options.observation,
+            reward=options.reward,
+            rules=self.rules,
+            at_limit="draw",
+        )
+
+    def restore(self, model: BaseAlgorithm) -> bool:
+        """Load the last checkpoint, if there is one."""
+        return self.load(_ModelLearner(model, self.options))
+
+    def learn(
+        self, model: BaseAlgorithm, after_checkpoint: Callable[[Network], None] | None = None
+    ) -> None:
+        """Train up to --steps, saving on the way and at the end."""
+        if self.steps >= self.options.steps:
+            return
+        env, learner = model.get_env(), _ModelLearner(model, self.options)
+        assert env is not None
+        env.seed(self.deal_seed)
+        if self.options.parts:
+            limit_to_parts(model, self.options)
+        model.set_logger(Logger(None, [_Forwarder(self)]))
+
+        def between_updates() -> None:
+            if self.advance(model.num_timesteps) and after_checkpoint:
+                after_checkpoint(learner.agent())
+
+        with self._recording(learner):
+            watcher = _Watcher(between_updates)
+            model.learn(self.options.steps - self.steps, watcher, reset_num_timesteps=False)
+            self.steps = model.num_timesteps
+            model.logger.dump(self.steps)
+
+
+class _ModelLearner:
+    def __init__(self, model: BaseAlgorithm, options: RunOptions) -> None:
+        self.model, self.options, self.algorithm = model, options, type(model).__name__
+
+    def agent(self) -> Network:
+        return export(self.model, self.options, "agent")
+
+    def save(self, path: Path, steps: int) -> None:
+        self.model.save(path)
+
+    def load(self, path: Path) -> int:
+        """Unlike the model's own `load`, this runs no pickle."""
+        with ZipFile(path) as archive:
+            self.model.num_timesteps = int(json.loads(archive.read("data"))["num_timesteps"])
+        self.model.set_parameters(str(path))
+        return self.model.num_timesteps
+
+
+class _Forwarder(KVWriter):
+    """TensorBoard follows only one file of a folder, so the model's logs go through the run."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    def write(
+        self, key_values: dict[str, Any], key_excluded: dict[str, tuple[str, ...]], step: int = 0
+    ) -> None:
+        self.run.log(filter_excluded_keys(key_values, key_excluded, "tensorboard"), step)
+
+
+class _Watcher(BaseCallback):
+    """Logs the games that end, and calls back between updates."""
+
+    def __init__(self, between_updates: Callable[[], None]) -> None:
+        super().__init__()
+        self.between_updates = between_updates
+
+    def _on_rollout_start(self) -> None:
+        self.between_updates()
+
+    def _on_step(self) -> bool:
+        for index in np.flatnonzero(self.locals["dones"]):
+            info = self.locals["infos"][index]
+            self.logger.record_mean("games/win_rate", float(info["is_success"]))
+            self.logger.record_mean("games/rounds", info["rounds"])
+        return True
