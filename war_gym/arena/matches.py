@@ -23,6 +23,7 @@ from war_gym.limits import (
 )
 from war_gym.players.base import Fixed, Player, answer
 from war_gym.players.lookup import PlayerLike, get_player
+from war_gym.players.policy import Policy
 from war_gym.rules import Decks, Rules, as_rules, checked_decks, foreign_cards, require_own_cards
 
 
@@ -179,7 +180,9 @@ def simulate(
     match = Match(players, rules, seed, decks)
     games = whole("games", games, 1, MAX_SIMULATED_GAMES)
     workers = whole("workers", workers, 1, MAX_WORKERS)
-    results, chunk = match.blank_results(games), min(match.chunk, -(-games // workers))
+    results, chunk = match.blank_results(games), match.chunk
+    if not any(isinstance(player, Policy) for player in match.players):
+        chunk = min(chunk, -(-games // workers))  # a model's rounding can change with its batch
 
     def play_chunk(first: int) -> None:
         results[:, first : first + chunk] = match.results(first, min(chunk, games - first))

@@ -105,9 +105,10 @@ class WarAECEnv(AECEnv):  # type: ignore[misc]
         taker = self.possible_agents[max(game["taker"], 0)]
         self.agent_selection = taker if taker in self.agents else self.agents[0]
         counts = {"rounds": int(game["rounds"]), "wars": int(game["wars"])}
-        self.infos = {agent: dict(counts) for agent in self.agents}
+        no_pot = np.eye(ACTION_COUNT, dtype=np.int8)[0]
+        self.infos = {agent: {**counts, "action_mask": no_pot.copy()} for agent in self.agents}
         mask = batch.action_masks(batch.everyone, False)[0]
-        self.infos[self.agent_selection]["action_mask"] = mask.astype(np.int8)
+        self.infos[self.agent_selection]["action_mask"][:] = mask
         if self.render_mode == "human":
             self.render()
 

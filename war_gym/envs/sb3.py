@@ -20,6 +20,7 @@ from war_gym.envs.core import Episodes, Step, fresh_seed
 from war_gym.envs.screen import METADATA, Screen
 from war_gym.extras import require
 from war_gym.limits import checked_actions
+from war_gym.players.policy import ENV_IDS
 
 require("train")
 
@@ -37,6 +38,7 @@ class WarVecEnv(VecEnv):
         self.render_mode = self.episodes.render_mode
         actions = spaces.Discrete(self.episodes.action_count)
         super().__init__(self.episodes.size, self.episodes.observation_space, actions)
+        vars(self.observation_space).update(env_id=ENV_IDS[self.free], view=self.episodes.view)
         self.metadata |= METADATA
         self._screen = Screen(self.render_mode)
         self._returns = np.zeros(self.num_envs)

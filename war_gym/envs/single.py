@@ -8,12 +8,14 @@ from gymnasium import spaces
 
 from war_gym.engine.episodes import ROUNDS, TERMINATED, TRUNCATED, WARS, WON
 from war_gym.engine.state import Array
-from war_gym.envs.core import Episodes, Step, fresh_seed
+from war_gym.envs.core import Episodes, Step, env_decks
 from war_gym.envs.screen import METADATA, Screen
-from war_gym.limits import checked_action, checked_seed
+from war_gym.envs.seeding import Seeded
+from war_gym.limits import checked_action
+from war_gym.players.policy import ENV_IDS
 
 
-class WarEnv(gymnasium.Env[Array, Any]):
+class WarEnv(Seeded, gymnasium.Env[Array, Any]):
     """One step is one pot that the agent took; the action is one of the paper's nine orderings."""
 
     metadata = METADATA
@@ -22,7 +24,8 @@ class WarEnv(gymnasium.Env[Array, Any]):
     def __init__(self, **arguments: Any) -> None:
         self.episodes = Episodes(1, self.free, False, **arguments)
         self.rules, self.layout = self.episodes.rules, self.episodes.layout
-        self.observation_space = self.episodes.observation_space
+        self.observation_space = self.view_space = self.episodes.observation_space
+        vars(self.view_space).update(env_id=ENV_IDS[self.free], view=self.episodes.view)
         self.action_space = spaces.Discrete(self.episodes.action_count)
         self.render_mode = self.episodes.render_mode
         self._screen = Screen(self.render_mode)
@@ -32,11 +35,8 @@ class WarEnv(gymnasium.Env[Array, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        seed = None if seed is None else checked_seed(seed)
-        super().reset(seed=seed)
-        if seed is None and not self.episodes.seeded:
-            seed = fresh_seed(self.np_random)
-        step = self.episodes.reset(seed, options)
+        env_decks(options, self.rules)
+        step = self.episodes.reset(self._begin_sequence(seed), options)
         self._over = False
         return step.views[0], self._report(step)
 

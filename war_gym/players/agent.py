@@ -26,6 +26,7 @@ class Agent(Policy):
     """A trained policy that plays without torch. `storage.ARCHITECTURES` lists the subclasses."""
 
     architecture: ClassVar[str]
+    thread_safe = True
 
     def __init__(
         self,

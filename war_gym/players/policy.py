@@ -1,14 +1,20 @@
 """Players that act on an environment's observations."""
 
-import inspect
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from war_gym.engine.batch import Batch, action_count
 from war_gym.engine.layout import checked_view, view_size
 from war_gym.engine.state import Array
 from war_gym.limits import checked_actions, one_of
 from war_gym.players.base import Player, PlayerError
+from war_gym.players.exclusive import one_at_a_time
+from war_gym.players.sb3 import Model
+from war_gym.players.states import States
 from war_gym.rules import Rules
 
 ENV_IDS = ("War-v0", "WarFree-v0")
@@ -19,13 +25,29 @@ def is_free(env_id: str) -> bool:
 
 
 class Policy(Player):
-    """Any model as a player.
+    """Any model as a player: it sees what the agent of an environment sees, from any seat.
 
-    `act` takes a batch of observations of `env`, and with `masked` their action masks as well. It
-    returns an action for each.
+    Many games are played at once, so `act` keeps what it remembers in its states and nowhere else.
+    Calls never overlap, whatever the number of workers. A model with a generator of its own is the
+    one kind whose results change with that number.
+
+    Args:
+        act: `act(views) -> actions`, with a row for each game in the call. With `initial_state`
+            it is `act(views, states) -> actions, states`. With `masked`, the masks come last.
+        name: What results call the player.
+        observation: The view that `act` reads.
+        env: The id of the environment whose views and actions it has.
+        masked: Whether `act` takes the action masks too.
+        initial_state: The array that each game and seat starts with. States keep its dtype.
+
+    Example:
+        >>> def rotate(views, turns):
+        ...     return 1 + turns % 8, turns + 1
+        >>> games = simulate([Policy(rotate, initial_state=0), "SMF"], games=100)
     """
 
     knows_only_its_deck = True
+    thread_safe = False
 
     def __init__(
         self,
@@ -34,28 +56,54 @@ class Policy(Player):
         observation: str = "memory",
         env: str = "War-v0",
         masked: bool = False,
+        initial_state: ArrayLike | None = None,
     ) -> None:
         self.act, self.name, self.masked = act, name, masked
         self.free = is_free(env)
         self.view = checked_view(observation, self.free)
         self.remembers = self.view in ("memory", "lookahead")
+        self.initial_state = None if initial_state is None else _checked_start(initial_state)
         self.inputs: int | None = None
+        self.actions: int | None = None
         if self.view == "lookahead":
             self.games_at_once = 250
 
     @classmethod
     def from_sb3(
-        cls, model: Any, name: str = "model", observation: str = "memory", env: str = "War-v0"
+        cls,
+        model: Any,
+        name: str = "model",
+        observation: str | None = None,
+        env: str | None = None,
+        vec_env: Any = None,
     ) -> "Policy":
-        """Play a Stable-Baselines3 model's most likely action."""
+        """Play a Stable-Baselines3 model's most likely action, as it was trained to.
 
-        def act(views: Array, masks: Array | None = None) -> Any:
-            extra = {} if masks is None else {"action_masks": masks}
-            return model.predict(views, deterministic=True, **extra)[0]
+        It follows `VecNormalize`, whose statistics it leaves as they are, `VecFrameStack`,
+        Gymnasium's `FrameStackObservation`, MaskablePPO's masks and RecurrentPPO's state. It
+        refuses any other wrapper that it can see to change the observations or the actions.
 
-        masked = "action_masks" in inspect.signature(model.predict).parameters
-        policy = cls(act, name, observation, env, masked)
-        policy.inputs = model.observation_space.shape[0]
+        Args:
+            model: The model, which is not copied: if it learns more, the player changes with it.
+            name: What results call the player.
+            observation: The view that it was trained on. Needed only where the model does not say.
+            env: The id that it was trained on. The same.
+            vec_env: Its environment, wrapped as in training. By default `model.get_env()`, which a
+                loaded model lacks.
+
+        Returns:
+            A player, which can be pickled without the model's environment.
+
+        Example:
+            >>> vec_env = VecNormalize.load("statistics.pkl", WarVecEnv())  # doctest: +SKIP
+            >>> mine = Policy.from_sb3(PPO.load("model.zip"), vec_env=vec_env)  # doctest: +SKIP
+        """
+        played = Model(model, vec_env)
+        act = played.act if played.initial_state is None else played.act_with_state
+        observation = _as_trained("observation", observation, played.view, "memory")
+        env = _as_trained("env", env, played.env, "War-v0")
+        policy = cls(act, name, observation, env, played.masked, played.initial_state)
+        policy.inputs, policy.actions = played.inputs, played.actions
         return policy
 
     @property
@@ -66,15 +114,27 @@ class Policy(Player):
         super().check(rules)
         size = view_size(rules, self.view, self.free)
         if self.inputs not in (None, size):
+            advice = "give the view and rules that it was trained with"
+            if self.inputs % size == 0:
+                advice += ", and if it stacks frames, its vec_env"
             raise ValueError(
                 f"{self.name} takes {self.inputs} inputs, but the {self.view} view has {size} "
-                f"under these rules ({rules}); give the view and rules that it was trained with"
+                f"under these rules ({rules}); {advice}"
+            )
+        if self.actions not in (None, count := action_count(rules, self.free)):
+            raise ValueError(
+                f"{self.name} has {self.actions} actions, where there are {count}; "
+                "give the env and rules that it was trained with"
             )
 
     def move(self, batch: Batch, asked: Array) -> None:
         if not self.free:
             batch.pick_up(asked, self._actions(batch, asked))
             return
+        if self.initial_state is not None:  # a pot that leaves no choice is no step of WarFree-v0
+            forced = asked[batch.action_masks(asked, True).sum(axis=1) == 1]
+            batch.place_cards(forced, np.zeros_like(forced))
+            asked = batch.waiting(asked)
         while len(asked):
             batch.place_cards(asked, self._actions(batch, asked))
             asked = batch.waiting(asked)
@@ -83,9 +143,44 @@ class Policy(Player):
         return batch.observe(asked, self.view, self.free)
 
     def _actions(self, batch: Batch, asked: Array) -> Array:
-        masks = [batch.action_masks(asked, self.free)] if self.masked else []
-        actions = self.act(self.observe(batch, asked), *masks)
-        try:
-            return checked_actions(actions, len(asked), action_count(batch.rules, self.free))
-        except (TypeError, ValueError) as error:
-            raise PlayerError(f"{self.name} answered wrongly: {error}") from None
+        inputs, seats, states = [self.observe(batch, asked)], batch.games["taker"][asked], None
+        if self.initial_state is not None:
+            states = States.of(self, batch, self.initial_state)
+            inputs.append(states.read(batch, asked, seats))
+        if self.masked:
+            inputs.append(batch.action_masks(asked, self.free))
+        with nullcontext() if self.thread_safe else one_at_a_time():
+            answer = self.act(*inputs)
+            try:
+                if states is not None:
+                    answer, states.rows[asked, seats] = _checked_pair(answer, inputs[1])
+                return checked_actions(answer, len(asked), action_count(batch.rules, self.free))
+            except (TypeError, ValueError) as error:
+                raise PlayerError(f"{self.name} answered wrongly: {error}") from None
+
+
+def _as_trained(argument: str, given: str | None, trained: str | None, default: str) -> str:
+    if given and trained and given.casefold() != trained.casefold():
+        raise ValueError(f"the model was trained with {argument}={trained!r}, not {given!r}")
+    return given or trained or default
+
+
+def _checked_start(initial_state: ArrayLike) -> Array:
+    state = np.asarray(initial_state).copy()
+    if state.dtype.kind not in "biufc":
+        raise TypeError(f"initial_state must be one array of numbers, not {initial_state!r:.200}")
+    return state
+
+
+def _checked_pair(answer: Any, before: Array) -> tuple[Any, Array]:
+    if not isinstance(answer, tuple | list) or len(answer) != 2:
+        raise TypeError("with an initial_state, act returns a pair: the actions, and the states")
+    after = np.asarray(answer[1])
+    if after.shape != before.shape:
+        raise ValueError(
+            f"states must have shape {before.shape}, which is initial_state's with a row for each "
+            f"game in the call, not {after.shape}"
+        )
+    if not np.can_cast(after.dtype, before.dtype, "same_kind"):
+        raise TypeError(f"states must be {before.dtype}, as initial_state is, not {after.dtype}")
+    return answer[0], after
