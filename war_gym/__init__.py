@@ -2,8 +2,12 @@
 
 import gymnasium
 
+from war_gym.arena.comparison import Evaluation, Pairing
+from war_gym.arena.estimate import Estimate
 from war_gym.arena.evaluation import compare
-from war_gym.arena.matches import Game, Games, play_game, simulate
+from war_gym.arena.matches import play_game, simulate
+from war_gym.arena.results import Game, Games
+from war_gym.arena.tournament import Standing, Tournament, tournament
 from war_gym.engine.orders import ACTIONS
 from war_gym.players import Counter, CounterFree, PlayerError, Policy, Turn, get_player
 from war_gym.rules import PRESETS, Rules
@@ -14,16 +18,22 @@ __all__ = [
     "PRESETS",
     "Counter",
     "CounterFree",
+    "Estimate",
+    "Evaluation",
     "Game",
     "Games",
+    "Pairing",
     "PlayerError",
     "Policy",
     "Rules",
+    "Standing",
+    "Tournament",
     "Turn",
     "compare",
     "get_player",
     "play_game",
     "simulate",
+    "tournament",
 ]
 
 for _name in ("War", "WarFree"):

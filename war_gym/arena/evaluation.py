@@ -3,14 +3,15 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
 
 from war_gym.arena import statistics as column
+from war_gym.arena.comparison import Evaluation as Evaluation
+from war_gym.arena.comparison import Pairing as Pairing
 from war_gym.arena.matches import Match, in_order
-from war_gym.arena.statistics import Estimate, Totals
+from war_gym.arena.statistics import Totals
 from war_gym.engine.state import DRAW, WIN
 from war_gym.engine.unwatched import ROUNDS, SIZES, STATUS
 from war_gym.limits import MAX_EVALUATED_GAMES, MAX_WORKERS, checked_seed, whole
@@ -23,77 +24,6 @@ Progress = Callable[[int, int], None]  # called with the games played, and the g
 JOBS_AHEAD = 256  # enough to keep a cluster busy, and few enough to keep memory flat
 
 
-@dataclass(frozen=True)
-class Pairing:
-    """How one player did against one opponent, who took all the other seats."""
-
-    player: str
-    opponent: str
-    totals: Totals
-
-    @property
-    def games(self) -> int:
-        return self.totals.count(column.GAMES)
-
-    @property
-    def wins(self) -> int:
-        return self.totals.count(column.WINS)
-
-    @property
-    def losses(self) -> int:
-        return self.totals.count(column.LOSSES)
-
-    @property
-    def draws(self) -> int:
-        return self.totals.count(column.DRAWS)
-
-    @property
-    def unfinished(self) -> int:
-        return self.totals.count(column.UNFINISHED)
-
-    @property
-    def win_rate(self) -> Estimate:
-        """Out of all games."""
-        return self.totals.rate(column.WINS)
-
-    @property
-    def finished_win_rate(self) -> Estimate:
-        """Out of the games that finished, as the paper counts."""
-        return self.totals.rate(column.WINS, column.FINISHED)
-
-    @property
-    def unfinished_rate(self) -> Estimate:
-        return self.totals.rate(column.UNFINISHED)
-
-    @property
-    def mean_rounds(self) -> Estimate:
-        """Of the games that finished."""
-        return self.totals.mean(column.ROUNDS, column.FINISHED)
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    seed: int
-    rules: Rules
-    pairings: list[Pairing]
-    views: dict[str, str] = field(default_factory=dict)  # of the players that are models
-
-    @property
-    def players(self) -> list[str]:
-        return list(dict.fromkeys(pairing.player for pairing in self.pairings))
-
-    @property
-    def opponents(self) -> list[str]:
-        return list(dict.fromkeys(pairing.opponent for pairing in self.pairings))
-
-    def pairing(self, player: str, opponent: str) -> Pairing:
-        return {(each.player, each.opponent): each for each in self.pairings}[player, opponent]
-
-    def mean_win_rate(self, player: str) -> Estimate:
-        """Over the opponents, who all met the same deals."""
-        return column.pooled_rate([each.totals for each in self.pairings if each.player == player])
-
-
 def compare(
     players: PlayersLike,
     opponents: PlayersLike = "all",
@@ -104,7 +34,27 @@ def compare(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Play each player against each opponent. `games` is rounded up to a whole number of deals."""
+    """Play each player against each opponent, on the same deals and from every seat.
+
+    Args:
+        players: One player or several, each a name, a run's folder, `"file.py:function"`, a
+            function or a `Policy`. `"all"` stands for the paper's nine.
+        opponents: The same. At a bigger table, one opponent fills all the other seats.
+        games: Games for each pairing, rounded up to a whole number of deals.
+        rules: A `Rules`, or the name of a preset.
+        seed: Fixes the deals.
+        workers: Threads; by default one for each core.
+        executor: Plays the games in place of those threads, as a Dask cluster's can.
+        progress: Called now and then with the games played, and the games in all.
+
+    Returns:
+        The counts and rates of every pairing.
+
+    Example:
+        >>> result = compare(["IMF", "Random"], "SMF", games=2000)
+        >>> result.pairing("imf", "smf").win_rate > 0.5
+        True
+    """
     pairs = list(product(labelled(players).items(), labelled(opponents).items()))
     return play_pairs(pairs, games, rules, seed, workers, executor, progress)
 
@@ -170,16 +120,18 @@ def play_pairs(
 
 def _play_deals(index: int, matches: list[Match], first: int, deals: int) -> tuple[int, Totals]:
     """`matches[seat]` has the player in that seat. A player left with no cards has lost."""
-    rows = np.zeros((deals, column.COLUMNS), np.int64)
+    rows = np.zeros((deals, column.COLUMNS))
     for seat, match in enumerate(matches):
         results = match.results(first, deals)
         won, drawn = results[STATUS] == WIN, results[STATUS] == DRAW
-        holding, finished = results[SIZES + seat] > 0, won | drawn
+        holding, ended = results[SIZES + seat] > 0, won | drawn
         rows[:, column.GAMES] += 1
         rows[:, column.WINS] += won & holding
         rows[:, column.LOSSES] += ~holding
         rows[:, column.DRAWS] += drawn & holding
-        rows[:, column.UNFINISHED] += ~finished & holding
-        rows[:, column.FINISHED] += finished
-        rows[:, column.ROUNDS] += finished * results[ROUNDS]
+        rows[:, column.UNFINISHED] += ~ended & holding
+        rows[:, column.FINISHED] += ended | ~holding
+        rows[:, column.ENDED] += ended
+        rows[:, column.ROUNDS] += ended * results[ROUNDS]
+        rows[:, column.SCORE] += holding / np.count_nonzero(results[SIZES:], axis=0).clip(1)
     return index, Totals.of(rows, first)

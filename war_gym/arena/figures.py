@@ -1,6 +1,8 @@
 """Figures. The scales and colours can be told apart with every common colour blindness."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from matplotlib.figure import Figure
 
 from war_gym.arena.evaluation import Evaluation
 from war_gym.arena.statistics import Estimate
+from war_gym.arena.summary import shared_games
 from war_gym.engine.state import Array
 from war_gym.files import replacing
 from war_gym.text import printable
@@ -20,9 +23,18 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 FORMATS = (".png", ".svg", ".pdf")
 
 
+class NotebookFigure(Figure):
+    """A notebook shows a plain figure only once pyplot has been used."""
+
+    def _repr_png_(self) -> bytes:
+        picture = BytesIO()
+        self.savefig(picture, format="png", dpi=100)
+        return picture.getvalue()
+
+
 def new_figure(width: float, height: float) -> Figure:
     """Sizes are in inches. It is no pyplot figure, so it needs no display and no closing."""
-    return Figure((width, height), 150, layout="constrained")
+    return NotebookFigure((width, height), 150, layout="constrained")
 
 
 def save(figure: Figure, path: Path) -> None:
@@ -37,9 +49,14 @@ def legend(figure: Figure, handles: Sequence[Any], names: Sequence[str], place: 
 
 
 def heatmap(
-    axes: Axes, values: Array, rows: Sequence[str], columns: Sequence[str], style: str, **scale: Any
+    axes: Axes,
+    values: Array,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    style: str | Array,
+    **scale: Any,
 ) -> Any:
-    """Label every cell in the format `style`. `scale` goes to `imshow`."""
+    """`style` is the format of the cells' labels, or the labels. `scale` goes to `imshow`."""
     image = axes.imshow(values, aspect="auto", **scale)
     slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     slant = slant if max(map(len, columns)) > 6 else {}
@@ -53,7 +70,7 @@ def heatmap(
         axes.text(
             column,
             row,
-            format(values[row, column], style),
+            format(values[row, column], style) if isinstance(style, str) else style[row, column],
             ha="center",
             va="center",
             color=colour,
@@ -73,28 +90,45 @@ def rate_bars(axes: Axes, rates: dict[str, Estimate], colours: Any = COLOURS[0])
 
 
 def win_rate_figure(evaluation: Evaluation) -> Figure:
-    players = evaluation.players
-    opponents = players if set(players) == set(evaluation.opponents) else evaluation.opponents
-    rates, margin = np.full((len(players), len(opponents)), np.nan), 0.0
-    for each in evaluation.pairings:
-        value, low, high = each.win_rate
-        rates[players.index(each.player), opponents.index(each.opponent)] = 100 * value
-        margin = max(margin, value - low, high - value)
+    return outcome_figure(evaluation.rows(), evaluation.rules.players)
+
+
+def outcome_figure(rows: Sequence[dict[str, Any]], seats: int) -> Figure:
+    """A heat map of an evaluation's `rows`. Only a score that is surely not even has a colour."""
+    cells = {(row["player"], row["opponent"]): row for row in rows}
+    players = _best_first(rows, "player")
+    opponents = _best_first(rows, "opponent")[::-1]
+    fair, shades = 1 / seats, np.full((len(players), len(opponents)), np.nan)
+    texts = np.full(shades.shape, "", object)
+    for (player, opponent), row in cells.items():
+        at = players.index(player), opponents.index(opponent)
+        shades[at] = fair if row["score_low"] <= fair <= row["score_high"] else row["score"]
+        score, won = f"{100 * row['score']:.0f}", f"{100 * row['win_rate']:.0f}"
+        texts[at] = score if score == won else f"{score}\n({won})"
     names = 0.08 * max(len(_label(player)) for player in players)
-    figure = new_figure(max(5.5, 1.8 + names + 0.62 * len(opponents)), 2.2 + 0.36 * len(players))
+    figure = new_figure(max(6.5, 1.8 + names + 0.55 * len(opponents)), 2.4 + 0.4 * len(players))
     axes = figure.subplots()
-    fair = 100 / evaluation.rules.players
-    reach = max(5.0, float(np.nanmax(np.abs(rates - fair))))
-    scale = TwoSlopeNorm(fair, max(0, fair - reach), min(100, fair + reach))
-    image = heatmap(axes, rates, players, opponents, ".1f", cmap="RdBu", norm=scale)
-    figure.colorbar(image, label="Won (%)")
-    axes.set(xlabel="Opponent", ylabel="Player")
-    games = evaluation.pairings[0].games
+    reach = max(0.05, float(np.nanmax(np.abs(shades - fair))))
+    scale = TwoSlopeNorm(100 * fair, 100 * max(0, fair - reach), 100 * min(1, fair + reach))
+    image = heatmap(axes, 100 * shades, players, opponents, texts, cmap="RdBu", norm=scale)
+    figure.colorbar(image, label="Score (%); white is even, within its interval")
+    axes.set(xlabel="Opponent, hardest first", ylabel="Player, best mean score first")
+    margin = max(abs(row["score"] - row[f"score_{end}"]) for row in rows for end in ("low", "high"))
     figure.suptitle(
-        f"Wins out of all games\n{games:,} games a cell; 95% intervals within ±{100 * margin:.1f}",
-        size=11,
+        f"Score, counting {shared_games(seats)}\n"
+        "In brackets, where they differ: wins out of all games\n"
+        f"{rows[0]['games']:,} games a cell; 95% intervals within ±{100 * margin:.1f}",
+        size=10,
     )
     return figure
+
+
+def _best_first(rows: Sequence[dict[str, Any]], side: str) -> list[str]:
+    """The names in the column `side`, from the highest mean score in their rows down."""
+    scores = defaultdict(list)
+    for row in rows:
+        scores[row[side]].append(row["score"])
+    return sorted(scores, key=lambda name: -np.mean(scores[name]))
 
 
 def _label(name: str) -> str:

@@ -3,17 +3,17 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from war_gym.arena.results import Game as Game
+from war_gym.arena.results import Games as Games
 from war_gym.engine import reading
 from war_gym.engine.batch import Batch, signed
 from war_gym.engine.setup import give_decks
-from war_gym.engine.state import NOBODY, OUTCOMES, WIN, Array
-from war_gym.engine.unwatched import PERIOD, ROUNDS, SIZES, STATUS, TAKER, WARS, play_games
+from war_gym.engine.state import OUTCOMES, WIN, Array
+from war_gym.engine.unwatched import ROUNDS, SIZES, STATUS, TAKER, WARS, play_games
 from war_gym.limits import (
     MAX_SIMULATED_GAMES,
     MAX_WORKERS,
@@ -25,56 +25,6 @@ from war_gym.players.base import Fixed, Player, answer
 from war_gym.players.lookup import PlayerLike, get_player
 from war_gym.players.policy import Policy
 from war_gym.rules import Decks, Rules, as_rules, checked_decks, foreign_cards, require_own_cards
-
-
-@dataclass(frozen=True)
-class Game:
-    """How one game ended."""
-
-    outcome: str  # "win", "draw", "limit" or "cycle"
-    winner: int | None
-    rounds: int
-    wars: int
-    decks: list[list[int]]
-    period: int | None  # of a cycle, in rounds
-
-
-@dataclass(frozen=True, eq=False)
-class Games:
-    """How many games ended: an array entry for each."""
-
-    _results: Array = field(repr=False)
-
-    def __len__(self) -> int:
-        return int(self._results.shape[1])
-
-    @cached_property
-    def winner(self) -> Array:
-        """The winner's seat, or -1."""
-        return np.where(self._results[STATUS] == WIN, self._results[TAKER], NOBODY)
-
-    @cached_property
-    def outcome(self) -> Array:
-        names = np.array([OUTCOMES.get(status, "") for status in range(max(OUTCOMES) + 1)])
-        return np.asarray(names[self._results[STATUS]])
-
-    @property
-    def rounds(self) -> Array:
-        return np.asarray(self._results[ROUNDS])
-
-    @property
-    def wars(self) -> Array:
-        return np.asarray(self._results[WARS])
-
-    @property
-    def period(self) -> Array:
-        """The period of a cycle, or 0."""
-        return np.asarray(self._results[PERIOD])
-
-    @property
-    def deck_sizes(self) -> Array:
-        """The cards that each seat ends with, a row a game."""
-        return self._results[SIZES:].T
 
 
 class Match:
@@ -157,7 +107,22 @@ def play_game(
     seed: int = 0,
     number: int = 0,
 ) -> Game:
-    """Play game `number` of `seed`, from `decks` if they are given."""
+    """Play one game.
+
+    Args:
+        players: One for each seat: a name, a run's folder, `"file.py:function"` or a function.
+        decks: Each seat's cards, top first; by default a seeded deal.
+        rules: A `Rules`, or the name of a preset.
+        seed: Fixes the deal and every shuffle.
+        number: Which game of the seed, as `simulate` numbers them.
+
+    Returns:
+        How the game ended.
+
+    Example:
+        >>> play_game(["SMF", "SML"], decks=[[14, 9], [2, 3]]).winner
+        0
+    """
     match = Match(players, rules, seed, decks)
     results = match.blank_results(1)
     batch = match.play(checked_game_number(number), results)
@@ -176,7 +141,25 @@ def simulate(
     workers: int = 1,
     decks: Decks | None = None,
 ) -> Games:
-    """Play the first `games` games of `seed` on `workers` threads."""
+    """Play many games, with each player always in the same seat.
+
+    Args:
+        players: One for each seat: a name, a run's folder, `"file.py:function"` or a function.
+        games: How many to play.
+        rules: A `Rules`, or the name of a preset.
+        seed: Fixes the deals and every shuffle.
+        workers: Threads. Their number changes no game of a built-in player.
+        decks: Start every game from these cards, top first. Unless someone shuffles, that is
+            one game, repeated.
+
+    Returns:
+        How each game ended.
+
+    Example:
+        >>> games = simulate(["IMF", "Random"], 1000)
+        >>> games.win_rate(0) > games.win_rate(1)
+        True
+    """
     match = Match(players, rules, seed, decks)
     games = whole("games", games, 1, MAX_SIMULATED_GAMES)
     workers = whole("workers", workers, 1, MAX_WORKERS)
@@ -194,7 +177,7 @@ def simulate(
     else:
         with ThreadPoolExecutor(workers) as threads:
             list(in_order(threads, jobs, 2 * workers))
-    return Games(results)
+    return Games(results, tuple(player.label for player in match.players), decks is not None)
 
 
 def in_order(executor: Executor, jobs: Iterable[tuple[Any, ...]], ahead: int) -> Iterator[Any]:

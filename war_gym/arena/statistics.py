@@ -7,25 +7,18 @@ gives one row of counts, and the totals keep the sums of their products, for the
 from dataclasses import dataclass, field
 from math import nan
 from statistics import NormalDist
-from typing import NamedTuple
 
 import numpy as np
 
+from war_gym.arena.estimate import Estimate as Estimate
 from war_gym.engine.state import Array
 
 Z = NormalDist().inv_cdf(0.975)
-# The columns of a deal's row.
-GAMES, WINS, LOSSES, DRAWS, UNFINISHED, FINISHED, ROUNDS = range(7)
-COLUMNS = 7
+# The columns of a deal's row. A game is FINISHED for a player who is out, even if the others play
+# on to the limit. ROUNDS are those of the games that ENDED for everyone.
+GAMES, WINS, LOSSES, DRAWS, UNFINISHED, FINISHED, ROUNDS, ENDED, SCORE = range(9)
+COLUMNS = 9
 BLOCKS = 200
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-
 UNDEFINED = Estimate(nan, nan, nan)  # as the mean length of no games is
 
 
@@ -49,12 +42,16 @@ class Totals:
 
     def from_the_other_side(self) -> "Totals":
         """The same two-player games, as the opponent counts them."""
-        order = np.arange(COLUMNS)
-        order[[WINS, LOSSES]] = LOSSES, WINS
-        return Totals(self.deals, self.products[np.ix_(order, order)], self.blocks[:, order])
+        turned = np.eye(COLUMNS)
+        turned[:, [WINS, LOSSES]] = turned[:, [LOSSES, WINS]]
+        turned[[WINS, LOSSES], SCORE] = -1, 1
+        return Totals(self.deals, turned.T @ self.products @ turned, self.blocks @ turned)
 
     def count(self, column: int) -> int:
-        return int(self.blocks[:, column].sum())
+        return int(self.total(column))
+
+    def total(self, column: int) -> float:
+        return float(self.blocks[:, column].sum())
 
     def rate(self, part: int, whole: int = GAMES, per_deal: float | None = None) -> Estimate:
         """As Agresti and Coull do, add about two deals that are all `part` and two that have none.
@@ -64,9 +61,9 @@ class Totals:
         if not self.count(whole):
             return UNDEFINED
         per_deal, pad = per_deal or self.count(GAMES) / self.deals, Z**2 / 2
-        value = self.count(part) / self.count(whole)
+        value = self.total(part) / self.count(whole)
         size = self.count(whole) + 2 * pad * per_deal
-        centre = (self.count(part) + pad * per_deal) / size
+        centre = (self.total(part) + pad * per_deal) / size
         scatter = self._scatter(part, whole, centre) + pad * per_deal**2 * (
             centre**2 + (1 - centre) ** 2
         )
@@ -78,7 +75,9 @@ class Totals:
     def mean(self, part: int, whole: int) -> Estimate:
         if not self.count(whole):
             return UNDEFINED
-        value = self.count(part) / self.count(whole)
+        value = self.total(part) / self.count(whole)
+        if self.products[whole, whole] == self.total(whole) ** 2:  # one deal shows no spread
+            return Estimate(value, nan, nan)
         margin = Z * self._scatter(part, whole, value) ** 0.5 / self.count(whole)
         return Estimate(value, max(0.0, value - margin), value + margin)
 
@@ -101,15 +100,37 @@ def mean_of(values: Array) -> Estimate:
 
 
 def _single_games(values: Array) -> Totals:
-    rows = np.zeros((len(values), COLUMNS))
-    rows[:, GAMES], rows[:, WINS] = 1, values
-    return Totals.of(rows)
+    values, sums = np.asarray(values, np.float64), np.zeros((COLUMNS, COLUMNS))
+    sums[GAMES, GAMES], sums[WINS, WINS] = len(values), values @ values
+    sums[GAMES, WINS] = sums[WINS, GAMES] = values.sum()
+    return Totals(len(values), sums, sums[[GAMES]])
 
 
-def pooled_rate(pairings: list[Totals]) -> Estimate:
-    """The win rate over pairings that share their deals, with each block of deals as one unit."""
+def pooled_rate(pairings: list[Totals], part: int = WINS) -> Estimate:
+    """A rate over pairings that share their deals, with each block of deals as one unit."""
     if len(pairings) == 1:
-        return pairings[0].rate(WINS)
+        return pairings[0].rate(part)
+    return Totals.of(_pooled_blocks(pairings)).rate(part, per_deal=_games_per_deal(pairings))
+
+
+def difference(ones: list[Totals], others: list[Totals], part: int = WINS) -> Estimate:
+    """One pooled rate less another on the same deals, whose shared luck cancels block by block.
+
+    As Bonett and Price do, add a deal that goes wholly each way, so that no interval is empty.
+    """
+    blocks, pad = _pooled_blocks(ones), _games_per_deal(ones)
+    games = np.append(blocks[:, GAMES], [pad, pad])
+    leads = np.append(blocks[:, part] - _pooled_blocks(others)[:, part], [pad, -pad])
+    value, centre = float(leads.sum() / blocks[:, GAMES].sum()), leads.sum() / games.sum()
+    margin = Z * np.linalg.norm(leads - centre * games) / games.sum()
+    low, high = np.clip([centre - margin, centre + margin], -1, 1).tolist()
+    return Estimate(value, min(low, value), max(high, value))
+
+
+def _pooled_blocks(pairings: list[Totals]) -> Array:
     blocks = np.sum([totals.blocks for totals in pairings], axis=0)
-    pooled = Totals.of(blocks[blocks[:, GAMES] > 0])
-    return pooled.rate(WINS, per_deal=pairings[0].count(GAMES) / pairings[0].deals)
+    return np.asarray(blocks[blocks[:, GAMES] > 0])
+
+
+def _games_per_deal(pairings: list[Totals]) -> float:
+    return pairings[0].count(GAMES) / pairings[0].deals

@@ -1,14 +1,13 @@
 """Everyone against everyone: ratings, and the mix of entrants that no entrant beats."""
 
-from dataclasses import dataclass, replace
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, permutations
-from typing import Any
 
 import numpy as np
-from scipy.optimize import linprog
-from scipy.special import expit
 
-from war_gym.arena.evaluation import Evaluation, Pairing, labelled, play_pairs
+from war_gym.arena.evaluation import Evaluation, Pairing, Progress, labelled, play_pairs
 from war_gym.arena.statistics import GAMES, LOSSES, WINS, Estimate
 from war_gym.engine.state import Array
 from war_gym.players.lookup import PlayersLike
@@ -20,21 +19,74 @@ RESAMPLES = 400
 
 @dataclass(frozen=True)
 class Standing:
+    """One entrant's place in a tournament.
+
+    Attributes:
+        player: The entrant's name.
+        rating: A Bradley-Terry fit on the Elo scale, with a mean of 0.
+        equilibrium_share: Its share of a mix of entrants that no entrant beats on average.
+
+    Example:
+        >>> tournament(["SMF", "Random"]).standings[0].rating > 0
+        True
+    """
+
     player: str
-    rating: Estimate  # Bradley-Terry, on the Elo scale, with a mean of 0
+    rating: Estimate
     equilibrium_share: Estimate
 
 
-def tournament(players: PlayersLike, rules: Rules | str = "paper", **options: Any) -> Evaluation:
-    """Play each pair once, and list its result from both sides. `options` are `compare`'s."""
+class Tournament(Evaluation):
+    """An `Evaluation` of everyone against everyone else, with ratings. `tournament` returns it.
+
+    Example:
+        >>> tournament(["SMF", "SML", "Random"]).ranking
+        ['SML', 'SMF', 'Random']
+    """
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """Each entrant's rating and share of the equilibrium mix, best first."""
+        return standings(self)
+
+
+def tournament(
+    players: PlayersLike,
+    rules: Rules | str = "paper",
+    *,
+    games: int = 1000,
+    seed: int = 0,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Tournament:
+    """Play each two entrants against each other, on the same deals and from both seats.
+
+    Args:
+        players: Two or more entrants, named as for `compare`.
+        rules: A `Rules` for two players, or the name of a preset.
+        games: Games for each two entrants, rounded up to a whole number of deals.
+        seed: Fixes the deals.
+        workers: Threads; by default one for each core.
+        executor: Plays the games in place of those threads, as a Dask cluster's can.
+        progress: Called now and then with the games played, and the games in all.
+
+    Returns:
+        Each result from both sides, and the standings.
+
+    Example:
+        >>> [standing.player for standing in tournament(["Random", "IMF"]).standings]
+        ['IMF', 'Random']
+    """
     entrants = labelled(players)
     if len(entrants) < 2 or as_rules(rules).players != 2:
         raise ValueError("a tournament needs at least two entrants, and rules for two players")
-    played = play_pairs(list(combinations(entrants.items(), 2)), rules=rules, **options)
+    pairs = list(combinations(entrants.items(), 2))
+    played = play_pairs(pairs, games, rules, seed, workers, executor, progress)
     totals = {(each.player, each.opponent): each.totals for each in played.pairings}
     totals |= {(other, one): total.from_the_other_side() for (one, other), total in totals.items()}
     pairings = [Pairing(*pair, totals[pair]) for pair in permutations(entrants, 2)]
-    return replace(played, pairings=pairings)
+    return Tournament(played.seed, played.rules, pairings, played.views)
 
 
 def standings(table: Evaluation) -> list[Standing]:
@@ -63,7 +115,7 @@ def ratings(payoffs: Array) -> Array:
     """Fit by Newton's method. `payoffs` is wins less losses per game, so a draw is half a win."""
     scores, skills = (1 + payoffs).sum(axis=1) / 2, np.zeros(len(payoffs))
     for _ in range(100):
-        chances = expit(skills[:, None] - skills)
+        chances = (1 + np.tanh((skills[:, None] - skills) / 2)) / 2
         weights = chances * (1 - chances)
         curvature = np.diag(weights.sum(axis=1)) - weights + 1  # + 1 holds the mean at 0
         step = np.linalg.solve(curvature, scores - chances.sum(axis=1))
@@ -75,6 +127,8 @@ def ratings(payoffs: Array) -> Array:
 
 def equilibrium(payoffs: Array) -> Array:
     """The game is symmetric and zero-sum, so a mix is best if it breaks even against everyone."""
+    from scipy.optimize import linprog  # slow to import, and few programs need it
+
     nothing = np.zeros(len(payoffs))
     return (
         np.asarray(linprog(nothing, -payoffs.T, nothing, [np.ones(len(payoffs))], [1]).x).clip(0, 1)

@@ -22,7 +22,7 @@ def more_players(study: Study) -> None:
         result = compare("all", "all", games, rules, study.seed, study.workers)
         write_csv(study.folder / f"players-{players}.csv", pairing_rows(result))
         figure = figures.win_rate_figure(result)
-        figure.axes[0].set_xlabel(f"Strategy of the other {players - 1} players")
+        figure.axes[0].set_xlabel(f"Strategy of the other {players - 1} players, hardest first")
         figures.save(figure, study.folder / f"players-{players}.png")
         _note_ends(
             study,

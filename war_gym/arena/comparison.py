@@ -1,0 +1,274 @@
+"""What `compare` returns."""
+
+import os
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from war_gym.arena import statistics as column
+from war_gym.arena.estimate import Estimate, flattened, percent
+from war_gym.arena.statistics import Totals
+from war_gym.limits import one_of
+from war_gym.rules import Rules
+from war_gym.text import html_table, printable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Name = str | os.PathLike[str]
+COUNTS = ("player", "opponent", "games", "wins", "losses", "draws", "unfinished")
+ESTIMATES = ("win_rate", "finished_win_rate", "unfinished_rate", "mean_rounds", "score")
+MEASURES = {"win_rate": column.WINS, "score": column.SCORE}
+NAMES_IN_REPR = 3
+
+
+class UnknownNameError(ValueError, KeyError):
+    """A result holds no such player, opponent or pairing."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # KeyError would quote it
+
+
+@dataclass(frozen=True, repr=False)
+class Pairing:
+    """How one player did against one opponent, who took all the other seats.
+
+    Wins, losses, draws and unfinished games add up to all games.
+
+    Attributes:
+        player: The player's name.
+        opponent: The opponent's name.
+
+    Example:
+        >>> from war_gym import compare
+        >>> pairing = compare("SML", "SMF").pairing("SML", "SMF")
+        >>> pairing.win_rate < 0.5 < pairing.score
+        True
+    """
+
+    player: str
+    opponent: str
+    totals: Totals
+
+    @property
+    def games(self) -> int:
+        """All the games played."""
+        return self.totals.count(column.GAMES)
+
+    @property
+    def wins(self) -> int:
+        """Games that the player won."""
+        return self.totals.count(column.WINS)
+
+    @property
+    def losses(self) -> int:
+        """Games that left the player with no cards, even if the others never finished."""
+        return self.totals.count(column.LOSSES)
+
+    @property
+    def draws(self) -> int:
+        """Games that the rules ended with no winner, and with the player still in."""
+        return self.totals.count(column.DRAWS)
+
+    @property
+    def unfinished(self) -> int:
+        """Games that reached the round limit or a cycle with the player still in."""
+        return self.totals.count(column.UNFINISHED)
+
+    @property
+    def win_rate(self) -> Estimate:
+        """Wins out of all games."""
+        return self.totals.rate(column.WINS)
+
+    @property
+    def finished_win_rate(self) -> Estimate:
+        """Wins out of the games that are not unfinished, as the paper counts."""
+        return self.totals.rate(column.WINS, column.FINISHED)
+
+    @property
+    def unfinished_rate(self) -> Estimate:
+        """Unfinished games out of all games."""
+        return self.totals.rate(column.UNFINISHED)
+
+    @property
+    def score(self) -> Estimate:
+        """A win is 1, and a game with no winner is shared by those still in: a half, for two."""
+        return self.totals.rate(column.SCORE)
+
+    @property
+    def mean_rounds(self) -> Estimate:
+        """The mean length of the games that came to an end."""
+        return self.totals.mean(column.ROUNDS, column.ENDED)
+
+    def __repr__(self) -> str:
+        return (
+            f"<{printable(self.player)} v {printable(self.opponent)}: won {percent(self.win_rate)}"
+            f" of {self.games:,} games; {self.losses:,} lost, {self.draws:,} drawn, "
+            f"{self.unfinished:,} unfinished>"
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """Players' results against opponents, all on the same deals. `compare` returns it.
+
+    Its methods take names in any letter case. An unknown one raises a ValueError that lists the
+    known ones. A notebook shows it as a table.
+
+    Attributes:
+        seed: The seed of the deals.
+        rules: The rules that were played.
+        pairings: One for each player and opponent.
+        views: By name, the view that each model sees.
+
+    Example:
+        >>> from war_gym import compare
+        >>> result = compare(["RIMF", "SMF"], "all")
+        >>> result.ranking
+        ['RIMF', 'SMF']
+        >>> result.difference("rimf", "smf").low > 0
+        True
+    """
+
+    seed: int
+    rules: Rules
+    pairings: list[Pairing]
+    views: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def players(self) -> list[str]:
+        """The players' names, in the order given."""
+        return list(dict.fromkeys(pairing.player for pairing in self.pairings))
+
+    @property
+    def opponents(self) -> list[str]:
+        """The opponents' names, in the order given."""
+        return list(dict.fromkeys(pairing.opponent for pairing in self.pairings))
+
+    @property
+    def ranking(self) -> list[str]:
+        """The players' names, from the best mean score to the worst."""
+        return sorted(self.players, key=self.mean_score, reverse=True)
+
+    def pairing(self, player: Name, opponent: Name) -> Pairing:
+        """Look up one result.
+
+        Args:
+            player: One of `players`.
+            opponent: One of `opponents`.
+
+        Returns:
+            How that player did against that opponent.
+        """
+        met = self._pairings_of(player)
+        return met[_known("opponent", opponent, list(met))]
+
+    def mean_win_rate(self, player: Name) -> Estimate:
+        """A player's wins out of all its games.
+
+        Args:
+            player: One of `players`.
+
+        Returns:
+            The rate over all its opponents, with its 95% interval.
+        """
+        return self._mean(player, column.WINS)
+
+    def mean_score(self, player: Name) -> Estimate:
+        """A player's `Pairing.score`, which does not count an unfinished game as a loss.
+
+        Args:
+            player: One of `players`.
+
+        Returns:
+            The score over all its opponents, with its 95% interval.
+        """
+        return self._mean(player, column.SCORE)
+
+    def difference(
+        self,
+        player: Name,
+        other: Name,
+        opponent: Name | None = None,
+        measure: Literal["win_rate", "score"] = "win_rate",
+    ) -> Estimate:
+        """How much better one player did than another on the same deals.
+
+        The luck that they shared cancels, so this says more than their two intervals do.
+
+        Args:
+            player: One of `players`.
+            other: Another of them.
+            opponent: One of `opponents`; by default all that both of them met.
+            measure: Wins out of all games, or the score.
+
+        Returns:
+            The first player's rate less the other's, with its 95% interval.
+        """
+        ones, others = self._pairings_of(player), self._pairings_of(other)
+        shared = [name for name in ones if name in others]
+        if not shared:
+            raise ValueError(f"{player} and {other} met no opponent in common")
+        if opponent is not None:
+            shared = [_known("opponent", opponent, shared)]
+        return column.difference(
+            [ones[name].totals for name in shared],
+            [others[name].totals for name in shared],
+            MEASURES[one_of("measure", measure, MEASURES)],
+        )
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The results as a table, ready for `pandas.DataFrame`.
+
+        Returns:
+            Each pairing's names, counts and rates as plain values, with `_low` and `_high` added
+            to a rate's name for the ends of its interval. These are the columns of `--csv`.
+        """
+        return [flattened(row) for row in pairing_rows(self)]
+
+    def plot(self) -> "Figure":
+        """Draw every pairing's score and wins as a heat map, best player first.
+
+        Returns:
+            A Matplotlib figure. A notebook shows it, and its `savefig` writes it.
+        """
+        from war_gym.arena.figures import win_rate_figure
+
+        return win_rate_figure(self)
+
+    def __repr__(self) -> str:
+        if len(self.pairings) == 1:
+            return repr(self.pairings[0])
+        ranked = self.ranking
+        best = [
+            f"{printable(name)} {self.mean_win_rate(name):.1%}" for name in ranked[:NAMES_IN_REPR]
+        ]
+        best += [f"and {len(ranked) - len(best)} more"] * (len(ranked) > len(best))
+        return f"<{len(self.pairings)} pairings, best first; won: {', '.join(best)}>"
+
+    def _repr_html_(self) -> str:
+        from war_gym.arena.summary import summary
+
+        return "".join(html_table(*sheet[:3]) for sheet in summary(self))
+
+    def _pairings_of(self, player: Name) -> dict[str, Pairing]:
+        name = _known("player", player, self.players)
+        return {each.opponent: each for each in self.pairings if each.player == name}
+
+    def _mean(self, player: Name, part: int) -> Estimate:
+        met = self._pairings_of(player).values()
+        return column.pooled_rate([each.totals for each in met], part)
+
+
+def pairing_rows(evaluation: Evaluation) -> list[dict[str, Any]]:
+    return [
+        {name: getattr(each, name) for name in COUNTS + ESTIMATES} for each in evaluation.pairings
+    ]
+
+
+def _known(what: str, name: Name, names: list[str]) -> str:
+    """The exact name comes first, since a folder's may differ from a player's only in case."""
+    text = os.fspath(name) if isinstance(name, os.PathLike) else name
+    try:
+        return text if text in names else one_of(what, text, names)
+    except ValueError as error:
+        raise UnknownNameError(str(error)) from None

@@ -1,0 +1,156 @@
+"""What `play_game` and `simulate` return."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from war_gym.arena.estimate import Estimate, number, percent
+from war_gym.arena.statistics import mean_of, rate_of
+from war_gym.engine.state import NOBODY, OUTCOMES, WIN, Array
+from war_gym.engine.unwatched import PERIOD, ROUNDS, SIZES, STATUS, TAKER, WARS
+from war_gym.limits import whole
+from war_gym.text import html_table, printable
+
+_NO_WINNER = {"draw": "drawn", "limit": "unfinished", "cycle": "endless"}
+
+
+@dataclass(frozen=True)
+class Game:
+    """How one game ended. `play_game` returns it.
+
+    Attributes:
+        outcome: `"win"`, `"draw"`, `"limit"` or `"cycle"`.
+        winner: The winner's seat, or None.
+        rounds: The rounds played.
+        wars: The wars fought.
+        decks: The cards that each seat ends with, top first.
+        period: The length of a cycle in rounds, or None.
+
+    Example:
+        >>> from war_gym import play_game
+        >>> game = play_game(["SMF", "SML"], decks=[[14, 9], [2, 3]])
+        >>> game.outcome, game.rounds, game.decks
+        ('win', 2, [[14, 2, 9, 3], []])
+    """
+
+    outcome: str
+    winner: int | None
+    rounds: int
+    wars: int
+    decks: list[list[int]]
+    period: int | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Games:
+    """How each of many games ended, as arrays with an entry for each. `simulate` returns it.
+
+    Attributes:
+        players: The name of the player in each seat.
+
+    Example:
+        >>> from war_gym import simulate
+        >>> games = simulate(["IMF", "Random"], 1000)
+        >>> games.winner.shape, list(games.rows()[0])[:4]
+        ((1000,), ['game', 'outcome', 'winner', 'rounds'])
+    """
+
+    _results: Array
+    players: tuple[str, ...] = ()
+    _fixed_deal: bool = False
+
+    def __len__(self) -> int:
+        return int(self._results.shape[1])
+
+    @cached_property
+    def winner(self) -> Array:
+        """The winner's seat, or -1."""
+        return np.where(self._results[STATUS] == WIN, self._results[TAKER], NOBODY)
+
+    @cached_property
+    def outcome(self) -> Array:
+        """`"win"`, `"draw"`, `"limit"` or `"cycle"`."""
+        names = np.array([OUTCOMES.get(status, "") for status in range(max(OUTCOMES) + 1)])
+        return np.asarray(names[self._results[STATUS]])
+
+    @property
+    def rounds(self) -> Array:
+        """The rounds played."""
+        return np.asarray(self._results[ROUNDS])
+
+    @property
+    def wars(self) -> Array:
+        """The wars fought."""
+        return np.asarray(self._results[WARS])
+
+    @property
+    def period(self) -> Array:
+        """The period of a cycle, or 0."""
+        return np.asarray(self._results[PERIOD])
+
+    @property
+    def deck_sizes(self) -> Array:
+        """The cards that each seat ends with, a row a game."""
+        return self._results[SIZES:].T
+
+    def win_rate(self, seat: int = 0) -> Estimate:
+        """One seat's wins out of all games.
+
+        Args:
+            seat: Counting from 0.
+
+        Returns:
+            The rate, with its 95% interval. One game, repeated, has none: both ends are NaN.
+        """
+        seat = whole("seat", seat, 0, self.deck_sizes.shape[1] - 1)
+        return self._checked(rate_of(self.winner == seat))
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The games as a table, ready for `pandas.DataFrame`.
+
+        Returns:
+            For each game its number as `game`, the fields of a `Game` but for `decks`, and
+            `cards_0`, `cards_1` and so on, the cards that each seat ends with.
+        """
+        columns = {
+            "game": range(len(self)),
+            "outcome": self.outcome.tolist(),
+            "winner": [None if seat == NOBODY else seat for seat in self.winner.tolist()],
+            "rounds": self.rounds.tolist(),
+            "wars": self.wars.tolist(),
+            "period": [period or None for period in self.period.tolist()],
+        }
+        columns |= {f"cards_{seat}": each for seat, each in enumerate(self.deck_sizes.T.tolist())}
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def __repr__(self) -> str:
+        figures = "; ".join(f"{printable(what)} {figure}" for what, figure in self._summary())
+        return f"<{self._heading()}: {figures}>"
+
+    def _repr_html_(self) -> str:
+        return html_table(self._heading(), ("Of all games", "Figure"), self._summary())
+
+    @cached_property
+    def _repeated(self) -> bool:
+        first = self._results[:, :1]
+        return self._fixed_deal and len(self) > 1 and bool((self._results == first).all())
+
+    def _checked(self, estimate: Estimate) -> Estimate:
+        return Estimate(estimate.value, nan, nan) if self._repeated else estimate
+
+    def _heading(self) -> str:
+        if self._repeated:
+            return f"One game, repeated {len(self):,} times"
+        return f"{len(self):,} game{'s' * (len(self) > 1)}{' of one deal' * self._fixed_deal}"
+
+    def _summary(self) -> list[tuple[str, str]]:
+        rates = [(f"{name} won", self.win_rate(seat)) for seat, name in enumerate(self.players)]
+        for status in np.unique(self._results[STATUS]).tolist():
+            if status != WIN:
+                rate = self._checked(rate_of(self._results[STATUS] == status))
+                rates.append((_NO_WINNER[OUTCOMES[status]], rate))
+        rounds = "rounds", number(self._checked(mean_of(self.rounds)))
+        return [*((what, percent(rate)) for what, rate in rates), rounds]
