@@ -1,5 +1,10 @@
 import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # Set before Numba is imported, and inherited by every command that a test starts.
@@ -14,3 +19,27 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    """Run `war-gym WORDS`, or a script of the checkout, in `tmp_path` and without a new process."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "_exit", sys.exit)
+
+    def run(*words):
+        words = list(map(str, words))
+        file = words.pop(0) if words and words[0].endswith(".py") else "war_gym/__main__.py"
+        script = str(Path(__file__).parent.parent / file)
+        monkeypatch.setattr(sys, "argv", [script, *words])
+        status = 0
+        try:
+            runpy.run_path(script, run_name="__main__")
+        except SystemExit as end:
+            status = end.code
+        if isinstance(status, str):
+            print(status, file=sys.stderr)
+            status = 1
+        return subprocess.CompletedProcess(words, status, *capsys.readouterr())
+
+    return run

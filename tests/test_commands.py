@@ -165,5 +165,5 @@ def test_a_file_is_written_whole_or_not_at_all(tmp_path):
         ("bench --only nothing", "no row"),
     ],
 )
-def test_commands_refuse_in_one_line(tmp_path, words, message):
-    assert message in refused(python("-m", *f"war_gym.{words}".split(), cwd=tmp_path))
+def test_commands_refuse_in_one_line(command, words, message):
+    assert message in refused(command(*words.split()))

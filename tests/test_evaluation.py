@@ -15,10 +15,6 @@ from war_gym.arena.tournament import ELO_POINTS, equilibrium, ratings, standings
 from war_gym.cli import console
 
 
-def evaluate(*words, **options):
-    return python("-m", "war_gym.evaluate", *words, **options)
-
-
 def test_each_deal_is_played_with_both_hands():
     (pairing,) = compare("SML", "SMF", 2000, seed=3).pairings
     first, second = (simulate(seats, 1000, seed=3) for seats in (["SML", "SMF"], ["SMF", "SML"]))
@@ -145,9 +141,16 @@ def test_the_command_writes_json_csv_and_a_plot_without_torch(tmp_path):
     assert (folder / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_command_holds_a_tournament(tmp_path):
-    done = evaluate(
-        "--tournament", "--players", "SMF", "SMF", "Random", "--json", tmp_path / "t.json"
+def test_the_command_holds_a_tournament(command, tmp_path):
+    done = command(
+        "evaluate",
+        "--tournament",
+        "--players",
+        "SMF",
+        "SMF",
+        "Random",
+        "--json",
+        tmp_path / "t.json",
     )
     assert "equilibrium" in succeeded(done)
     ranked = json.loads((tmp_path / "t.json").read_text())["standings"]
@@ -175,5 +178,5 @@ def test_games_that_never_finish_have_no_mean_length():
         ("--tournament --players SMF", "at least two"),
     ],
 )
-def test_the_command_refuses_in_one_line(tmp_path, words, message):
-    assert message in refused(evaluate(*words.split(), cwd=tmp_path))
+def test_the_command_refuses_in_one_line(command, words, message):
+    assert message in refused(command("evaluate", *words.split()))

@@ -76,10 +76,10 @@ def test_the_stored_weights_play_as_the_checkpoint_does(trained):
         (("--gamma", 2), "--gamma must be from 0 to 1"),
     ],
 )
-def test_a_run_is_never_overwritten_and_bad_options_are_refused(trained, words, message):
+def test_a_run_is_never_overwritten_and_bad_options_are_refused(command, trained, words, message):
     folder, _ = trained
     before = load_card(folder)
-    assert message in refused(python("train/ppo.py", "--out", folder, *words))
+    assert message in refused(command("train/ppo.py", "--out", folder, *words))
     assert load_card(folder) == before
 
 

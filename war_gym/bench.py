@@ -24,7 +24,10 @@ Row = tuple[str, str, str, str, Callable[[], Result]]
 
 @dataclass
 class Options:
-    """Measure War's speed side by side with its yardsticks. Run it on a quiet machine."""
+    """Measure War's speed side by side with its yardsticks. Run it on a quiet machine.
+
+    Example: war-gym bench --only simulate
+    """
 
     turns: int = 15
     """How often each side of a ratio is timed."""

@@ -1,86 +1,28 @@
-"""What the commands share: flags for the rules, progress, and ending without a traceback."""
+"""What the commands share: their flags, progress, and ending without a traceback."""
 
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Any
 
-import tyro
 from rich.console import Console
 from rich.progress import Progress, TextColumn
 
 from war_gym.extras import MissingExtraError
-from war_gym.rules import PRESETS, Rules, Short, WarAmong, Winnings, as_rules
+from war_gym.flags import OutputFile as OutputFile
+from war_gym.flags import RuleFlags as RuleFlags
+from war_gym.flags import flag as flag
+from war_gym.flags import parse as parse
+from war_gym.flags import rule_flags as rule_flags
 from war_gym.text import printable
 
-Options = TypeVar("Options")
 INTERRUPTED = 130
-
-
-@dataclass
-class RuleFlags:
-    rules: str = "paper"
-    """A preset: paper, blog, pagat or bataille. The flags below change single fields of it."""
-    num_players: int | None = None
-    """Players at the table, 2 to 8."""
-    ranks: int | None = None
-    """Ranks in the deck."""
-    suits: int | None = None
-    """Cards of each rank."""
-    jokers: int | None = None
-    """Jokers, which beat every rank."""
-    face_down: int | None = None
-    """Cards laid face down in a war."""
-    short: Short | None = None
-    """What happens to a player with too few cards for a war."""
-    war_among: WarAmong | None = None
-    """Who fights a war."""
-    winnings: Winnings | None = None
-    """Where a pot goes."""
-    max_rounds: int | Literal["none", "None"] | None = None
-    """The round limit; none plays to the end or to a cycle."""
-
-    def to_rules(self) -> Rules:
-        flags = {**vars(self), "players": self.num_players}
-        given = {
-            field.name: flags[field.name]
-            for field in fields(Rules)
-            if flags[field.name] is not None
-        }
-        if isinstance(self.max_rounds, str):
-            given["max_rounds"] = None
-        return replace(self.preset(), **given)
-
-    def preset(self) -> Rules:
-        """The rules before the flags change them."""
-        return as_rules(self.rules)
-
-
-def rule_flags(rules: Rules) -> list[str]:
-    """The fewest flags that give `rules`."""
-
-    def starting_from(preset: str) -> list[str]:
-        words = [] if preset == RuleFlags.rules else ["--rules", preset]
-        for field, value in vars(rules).items():
-            if value != getattr(PRESETS[preset], field):
-                words += [flag("num_players" if field == "players" else field), str(value)]
-        return words
-
-    return min(map(starting_from, PRESETS), key=len)
-
-
-# For a command whose --players is not taken by a list of names.
-PlayerCount = Annotated[
-    int | None, tyro.conf.arg(aliases=["--players"], help="Players at the table, 2 to 8.")
-]
-
-
-def flag(field: str) -> str:
-    return "--" + field.replace("_", "-")
+# torch and threading say that memory has run out with a plain RuntimeError.
+OUT_OF_MEMORY = ("can't allocate memory", "not enough memory", "can't start new thread")
 
 
 def path_word(path: Path) -> str:
@@ -89,22 +31,11 @@ def path_word(path: Path) -> str:
     return os.path.join(os.curdir, path) if bare else str(path)
 
 
-def parse(options: type[Options], default: Any = tyro.MISSING_NONPROP) -> Options:
-    spec = getattr(sys.modules["__main__"], "__spec__", None)
-    program = f"python -m {spec.name}" if spec else None
-    config = (tyro.conf.DisallowNone, tyro.conf.FlagCreatePairsOff)
-    # tyro imports torch if sys.modules names it, even as None, which is how Python blocks a module.
-    blocked = {name: sys.modules.pop(name) for name in list(sys.modules) if not sys.modules[name]}
-    try:
-        return tyro.cli(options, prog=program, default=default, config=config)
-    finally:
-        sys.modules.update(blocked)
-
-
 def run(main: Callable[[], None]) -> None:
     """Run a command. What the user can mend ends it with one line and a non-zero status."""
     try:
-        with interruptible():
+        with interruptible(), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *where: warn(str(message))
             main()
         sys.stdout.flush()
     except BrokenPipeError:  # as under `| head`; Python would complain again when it exits
@@ -112,6 +43,11 @@ def run(main: Callable[[], None]) -> None:
         sys.exit(1)
     except (ValueError, TypeError, OSError, MissingExtraError) as error:
         sys.exit(f"error: {printable(str(error))}")
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and not any(map(str(error).count, OUT_OF_MEMORY)):
+            raise
+        cause = f" ({printable(str(error))})" if str(error) else ""
+        sys.exit(f"error: this does not fit in memory; choose smaller sizes{cause}")
     except KeyboardInterrupt as interrupt:
         print(f"\nStopped. {interrupt}".rstrip(), file=sys.stderr, flush=True)
         sys.stdout.flush()

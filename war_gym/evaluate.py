@@ -1,13 +1,13 @@
 """Compare players on the same deals, each played from every seat."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from war_gym import cli
 from war_gym.arena import figures, tables
 from war_gym.arena.evaluation import Evaluation, compare
-from war_gym.arena.tournament import Standing, standings, tournament
+from war_gym.arena.summary import summary
+from war_gym.arena.tournament import Tournament, tournament
 from war_gym.cluster import executor_for
 from war_gym.files import checked_output, write_json
 from war_gym.players import Player, get_players
@@ -19,7 +19,7 @@ from war_gym.rules import Rules
 class Options(cli.RuleFlags):
     """Compare players on the same deals, each played from every seat.
 
-    A player is a name, a run's folder or file.py:function; all stands for the paper's nine.
+    Example: war-gym evaluate --players RuleOfThumb runs/mine --opponents SMF Random
     """
 
     players: tuple[str, ...] | None = None
@@ -30,14 +30,16 @@ class Options(cli.RuleFlags):
     """Games for each pairing, rounded up to whole deals."""
     seed: int = 0
     """Fixes the deals."""
+    details: bool = False
+    """Also print every pairing's counts, intervals and mean length."""
     tournament: bool = False
     """Play the players against each other, and add ratings and the equilibrium mix."""
-    json: Path | None = None
+    json: cli.OutputFile | None = None
     """Write the results here as JSON."""
-    csv: Path | None = None
+    csv: cli.OutputFile | None = None
     """Write the pairings here as CSV."""
-    plot: Path | None = None
-    """Draw the win rates here: .png, .svg or .pdf."""
+    plot: cli.OutputFile | None = None
+    """Draw the scores and wins here: .png, .svg or .pdf."""
     workers: int | None = None
     """Threads; by default one for each core."""
     scheduler: str | None = None
@@ -48,7 +50,7 @@ def main() -> None:
     options = cli.parse(Options)
     _check(options)
     rules = options.to_rules()
-    players = _default_players(rules) if options.players is None else options.players
+    players, opponents = _entrants(options, rules)
     with executor_for(options.scheduler) as executor, cli.progress_bar("Playing") as show:
         how: dict[str, Any] = {
             "games": options.games,
@@ -58,17 +60,13 @@ def main() -> None:
             "executor": executor,
             "progress": show,
         }
-        if options.tournament:
-            result = tournament(players, **how)
-        else:
-            result = compare(
-                players, "all" if options.opponents is None else options.opponents, **how
-            )
-    ranked = standings(result) if options.tournament else None
+        result = (
+            tournament(players, **how) if options.tournament else compare(players, opponents, **how)
+        )
     try:
-        _save(options, result, ranked)
+        _save(options, result)
     finally:
-        _show(result, ranked)
+        _show(result, options.details)
 
 
 def _check(options: Options) -> None:
@@ -83,39 +81,50 @@ def _check(options: Options) -> None:
         raise ValueError("--json, --csv and --plot each need a file of their own")
 
 
-def _default_players(rules: Rules) -> list[Player]:
-    players = []
-    for agent in get_players(shipped_agents()):
+def _entrants(options: Options, rules: Rules) -> tuple[list[Player], list[Player]]:
+    """A player who was asked for must be able to play; a default one who cannot is left out."""
+    refusals: dict[str, ValueError] = {}
+
+    def can_play(player: Player) -> bool:
         try:
-            agent.check(rules)
-            players.append(agent)
+            player.check(rules)
         except ValueError as reason:
-            cli.say(f"Left out: {reason}.")
-    return players + get_players("all")
+            refusals[player.name] = reason
+        return player.name not in refusals
+
+    def chosen(given: tuple[str, ...] | None, default: list[str]) -> list[Player]:
+        if given is not None:
+            return get_players(given)
+        if able := list(filter(can_play, get_players(default))):
+            return able
+        raise refusals.popitem()[1]
+
+    players = chosen(options.players, [*shipped_agents(), "all"])
+    opponents = players if options.tournament else chosen(options.opponents, ["all"])
+    if refusals:
+        cli.say(f"Left out, as they cannot play by these rules: {', '.join(refusals)}.")
+    return players, opponents
 
 
-def _save(options: Options, result: Evaluation, ranked: list[Standing] | None) -> None:
+def _save(options: Options, result: Evaluation) -> None:
     if options.json:
+        ranked = result.standings if isinstance(result, Tournament) else None
         write_json(options.json, tables.as_json(result, ranked))
     if options.csv:
-        tables.write_csv(options.csv, tables.pairing_rows(result))
+        tables.write_csv(options.csv, result.rows())
     if options.plot:
-        figures.save(figures.win_rate_figure(result), options.plot)
+        figures.save(result.plot(), options.plot)
 
 
-def _show(result: Evaluation, ranked: list[Standing] | None) -> None:
-    games, console = result.pairings[0].games, cli.console()
-    cli.say(
-        f"Rules: {result.rules}. Seed {result.seed}. {games:,} games a pairing; 95% intervals.\n"
-    )
-    console.print(tables.pairings_table(result))
-    if ranked or len(result.opponents) > 1:
-        console.print(
-            "", tables.standings_table(ranked) if ranked else tables.ranking_table(result)
-        )
+def _show(result: Evaluation, details: bool) -> None:
+    for sheet in summary(result, details):
+        cli.say(sheet.caption)
+        cli.console().print(tables.table(*sheet[1:]), "")
     for player, view in result.views.items():
         if view == "lookahead":
-            cli.say(f"\n{player} uses the look-ahead view, which includes a search.")
+            cli.say(f"{player} uses the look-ahead view, which includes a search.")
+    if not details and min(len(result.players), len(result.opponents)) > 1:
+        cli.say("Add --details for every pairing's counts and intervals.")
 
 
 if __name__ == "__main__":

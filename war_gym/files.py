@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,22 +17,32 @@ def checked_output(path: Path, suffixes: Collection[str] | None = None) -> Path:
         raise ValueError(f"{path} is a folder or a device; give the name of a file")
     if suffixes and path.suffix.lower() not in suffixes:
         raise ValueError(f"{path} must end in {' or '.join(suffixes)}")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if path.exists() and not os.access(path, os.W_OK):
+        raise ValueError(f"cannot write {path}: it is read-only")
+    folder = next(parent for parent in _target(path).parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise ValueError(f"cannot write {path}: {folder} is not a writable folder")
     return path
 
 
+def _target(path: Path) -> Path:
+    """Writing to a link changes the file that it leads to, and keeps the link."""
+    return Path(os.path.realpath(path))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write, which takes the place of `path` only once it is complete."""
-    checked_output(path).parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(DRAFT + path.name)
+    target = _target(checked_output(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(DRAFT + path.name)
     try:
         yield draft
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
-        draft.replace(path)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
 

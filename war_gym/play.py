@@ -23,7 +23,10 @@ A ? is one that you cannot know. Cards in brackets were laid face down."""
 
 @dataclass
 class Options(cli.RuleFlags):
-    """Play War in the terminal."""
+    """Play War in the terminal.
+
+    Example: war-gym play --opponent RuleOfThumb
+    """
 
     opponent: str = "Champion"
     """The player in all the other seats."""
@@ -31,7 +34,6 @@ class Options(cli.RuleFlags):
     """Fixes the deal; by default a new one."""
     finisher: str = "Counter"
     """Who plays on for you when you press f."""
-    num_players: cli.PlayerCount = None
 
 
 class QuitError(Exception):

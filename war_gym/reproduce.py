@@ -23,7 +23,10 @@ EXPERIMENTS = (
 
 @dataclass
 class Options:
-    """Repeat the experiments of the paper and the blog. docs/sources.md explains the results."""
+    """Repeat the experiments of the paper and the blog. docs/sources.md explains the results.
+
+    Example: war-gym reproduce --games 10000 --out my-results
+    """
 
     out: Path = Path("results")
     """The folder to write in."""

@@ -28,7 +28,10 @@ LAST_FRAME_MS = 3000
 
 @dataclass
 class Options(cli.RuleFlags):
-    """Save a seeded game as a GIF, with a chart of who holds the cards and the aces."""
+    """Save a seeded game as a GIF, with a chart of who holds the cards and the aces.
+
+    Example: war-gym watch --players Champion Random --seed 3 --out game.gif
+    """
 
     players: tuple[str, ...] = ("Champion", "SMF")
     """One player for each seat."""
@@ -36,7 +39,7 @@ class Options(cli.RuleFlags):
     """Fixes the deals."""
     game: int = 0
     """Which game of the seed."""
-    out: Path = Path("game.gif")
+    out: cli.OutputFile = Path("game.gif")
     """The GIF to write."""
     frames: int = 300
     """The most frames; a longer game skips rounds evenly."""

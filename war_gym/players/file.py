@@ -1,24 +1,19 @@
 """Strategies in a user's own file."""
 
-import sys
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from war_gym.players.base import PlayerError
 from war_gym.players.function import FunctionPlayer, describe
+from war_gym.players.sources import MAIN, Modules, Sources
 
 
 class FilePlayer(FunctionPlayer):
-    """`file.py:function`. A pickled one carries its source, for workers that lack the file."""
+    """`file.py:function`. A pickled one carries its sources, for workers that lack the files."""
 
-    def __init__(self, path: str, function: str, source: bytes) -> None:
-        self._origin = path, function, source
-        module = ModuleType(f"war_gym_strategy_{Path(path).stem}")
-        module.__file__ = path
-        sys.modules[module.__name__] = module  # dataclasses look their module up
+    def __init__(self, path: str, function: str, sources: Sources) -> None:
+        self._origin = path, function, sources
         try:
-            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+            module = Modules(sources).load(MAIN)
         except (Exception, SystemExit) as error:
             raise PlayerError(f"{path} could not be loaded: {describe(error)}") from error
         functions = [name for name, value in vars(module).items() if callable(value)]

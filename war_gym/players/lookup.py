@@ -1,6 +1,7 @@
 """From whatever names a player to the player."""
 
 import os
+import warnings
 from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
@@ -12,6 +13,7 @@ from war_gym.players.base import Fixed, Player, PlayerError
 from war_gym.players.counter import Counter, CounterFree
 from war_gym.players.file import FilePlayer
 from war_gym.players.function import FunctionPlayer, Strategy
+from war_gym.players.sources import read_sources
 from war_gym.players.storage import CARD, load_agent
 from war_gym.players.thumb import RuleOfThumb
 
@@ -27,12 +29,32 @@ def shipped_agents() -> dict[str, Path]:
 
 
 def player_names() -> list[str]:
-    """Every built-in and shipped name."""
+    """List the players that come with the library.
+
+    Returns:
+        Every built-in and shipped name.
+
+    Example:
+        >>> player_names()[:3]
+        ['Random', 'SMF', 'SML']
+    """
     return [*STRATEGIES, *SEARCHERS, RuleOfThumb.name, *shipped_agents()]
 
 
 def get_player(player: PlayerLike) -> Player:
-    """Take a name, a run's folder, "file.py:function", a function, or a player as it is."""
+    """Find or load a player.
+
+    Args:
+        player: A name in any letter case, a run's folder, `"file.py:function"`, a function, or a
+            player. A name is always the built-in player; `"./name"` or a `Path` is the folder.
+
+    Returns:
+        The player, which any seat or environment takes.
+
+    Example:
+        >>> get_player("counter:64")
+        <player Counter:64>
+    """
     if isinstance(player, Player):
         return player
     if isinstance(player, os.PathLike):
@@ -51,19 +73,57 @@ def get_player(player: PlayerLike) -> Player:
 
 
 def get_players(players: PlayersLike) -> list[Player]:
-    """Take one player or several, where "all" stands for the paper's nine strategies."""
+    """Find or load several players.
+
+    Args:
+        players: One or a list of what `get_player` takes. `"all"` stands for the paper's nine,
+            and names may be joined by commas.
+
+    Returns:
+        The players, in order.
+
+    Example:
+        >>> len(get_players(["all", "HighFirst,Casual"]))
+        11
+    """
     listed = (
         [players]
         if isinstance(players, str) or not isinstance(players, Iterable)
         else list(players)
     )
-    if not listed:
-        raise ValueError("the list of players is empty")
     found: list[Player] = []
-    for player in listed:
-        is_all = isinstance(player, str) and player.casefold() == "all"
-        found += map(Fixed, ACTIONS) if is_all else [get_player(player)]
+    for entry in listed:
+        for player in split_at_commas(entry) if isinstance(entry, str) else [entry]:
+            if isinstance(player, str) and player.casefold() == "all":
+                _warn_of_hidden_run(player, "all")
+                found += map(Fixed, ACTIONS)
+            else:
+                found.append(get_player(player))
+    if not found:
+        raise ValueError("the list of players is empty")
     return found
+
+
+def split_at_commas(text: str) -> list[str]:
+    """A folder or a strategy's file may have a comma in its own name."""
+    path = os.path.expanduser(text)
+    file, _, function = path.rpartition(":")
+    if "," not in text or os.path.isdir(path) or (os.path.isfile(file) and "," not in function):
+        return [text]
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _warn_of_hidden_run(text: str, name: str) -> None:
+    for spelling in (text, name, name.lower()):
+        if Path(spelling, CARD).is_file() and not _is_shipped(Path(spelling)):
+            folder = os.path.join(os.curdir, spelling)
+            message = f"{text} means the built-in {name}; for the run of that name, write {folder}"
+            warnings.warn(message, stacklevel=1)
+            return
+
+
+def _is_shipped(folder: Path) -> bool:
+    return any(map(folder.samefile, shipped_agents().values()))
 
 
 def _from_text(text: str) -> Player:
@@ -72,11 +132,14 @@ def _from_text(text: str) -> Player:
     if budget and head.casefold() in map(str.casefold, SEARCHERS):
         if not budget.isdecimal():
             raise ValueError(f"the budget in {text!r} must be a number of samples, as in {head}:64")
-        return SEARCHERS[one_of("player", head, SEARCHERS)](int(budget))
+        searcher = SEARCHERS[one_of("player", head, SEARCHERS)](int(budget))
+        _warn_of_hidden_run(text, searcher.name)
+        return searcher
     looks_like_path = os.path.isdir(text) or ".py" in text or "/" in text or os.sep in text
     if looks_like_path and text.casefold() not in map(str.casefold, names):
         return _from_path(text)
     name = one_of("player", text, names)
+    _warn_of_hidden_run(text, name)
     if name in STRATEGIES:
         return Fixed(name)
     if name in SEARCHERS:
@@ -87,12 +150,12 @@ def _from_text(text: str) -> Player:
 
 
 def _from_path(text: str) -> Player:
-    path = Path(text).expanduser()
+    path = Path(os.path.expanduser(text))
     if path.is_dir():
         return load_agent(path, text)
     file, _, function = os.path.expanduser(text).rpartition(":")
     if file.endswith(".py") and os.path.isfile(file):
-        return FilePlayer(file, function, Path(file).read_bytes())
+        return FilePlayer(file, function, read_sources(Path(file)))
     if text.endswith(".py"):
         raise PlayerError(f"name the function to use, as in {text}:my_strategy")
     if path.is_file():

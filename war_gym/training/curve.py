@@ -1,6 +1,7 @@
 """Reading a learning curve back, perhaps as a spreadsheet saved it."""
 
 import csv
+import re
 from pathlib import Path
 
 Point = dict[str, float]
@@ -33,4 +34,8 @@ def read_curve(path: Path) -> list[Point]:
 
 def _number(column: str, text: str) -> float:
     """Only a count reaches the thousands in practice, so a comma elsewhere is a decimal one."""
-    return int(text) if column in COUNTS else float(text.replace(",", "."))
+    if column not in COUNTS:
+        return float(text.removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
+    if re.search(r"[.,]\d{3}$", text) or not float(text).is_integer():
+        raise ValueError(f"{text} is not surely a whole number; write {column} as plain digits")
+    return int(float(text))

@@ -1,5 +1,6 @@
 """The folders of runs: choosing one, and keeping a second run out of it."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -43,8 +44,10 @@ def started_runs(folder: Path) -> list[Path]:
 
 def require_unused(folder: Path) -> None:
     """What a run that died before its first save left behind does not count."""
-    if folder.parent.name == PAST and (folder.parent.parent / CARD).exists():
-        raise ValueError(f"{folder.parent} holds a run's past versions; choose another --out")
+    for place in (real := Path(os.path.realpath(folder)), *real.parents):
+        kept_by_run = place.name == PAST or (place == real and place.name.startswith("seed-"))
+        if kept_by_run and (place.parent / CHECKPOINT).exists():
+            raise ValueError(f"{folder} belongs to the run in {place.parent}; choose another --out")
     if folder.exists() and not _holds_nothing(folder):
         advice = ", or add --resume" if folder.is_dir() and started_runs(folder) else ""
         raise ValueError(f"{folder} is already in use; choose another --out{advice}")

@@ -7,6 +7,7 @@ import shlex
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -28,9 +29,18 @@ _generators = threading.Lock()
 
 
 def launch(options_type: type[Options], train: Callable[[Any, Options], None]) -> None:
-    """Read the command line, and call train(run, options) for each seed.
+    """Be a training script: read the command line, train each seed, and report the results.
 
-    `run` is a `Run`, or for a script whose options are `RunOptions` an `SB3Run`.
+    Args:
+        options_type: The script's flags. Its docstring opens --help.
+        train: Called as `train(run, options)` for each seed. `run` is a `Run`, or an `SB3Run` if
+            the options are `RunOptions`.
+
+    Example:
+        ```python
+        if __name__ == "__main__":
+            launch(PPOOptions, train)
+        ```
     """
     cli.run(lambda: _main(options_type, train))
 
@@ -54,7 +64,7 @@ def _main(options_type: type[TrainingOptions], train: Train) -> None:
     def advice() -> str:
         if not folders.started_runs(folder):
             return "Nothing was saved yet, so start it again in the same way."
-        again = [*command, "--out", cli.path_word(folder), "--resume"]
+        again = ["python", sys.argv[0], "--out", cli.path_word(folder), "--resume"]
         again += ["--scheduler", given.scheduler] if given.scheduler else []
         return f"To go on from the last checkpoint: {shlex.join(again)}"
 
@@ -95,4 +105,6 @@ def _train(train: Train, plan: Plan, stop: Callable[[], bool] = lambda: False) -
 
         kind = SB3Run
     with _generators, folders.locked(plan.folder, folders.TRAINING):
+        if stop():  # it was cancelled while it waited for its turn
+            raise CancelledError
         train(kind(plan, stop), plan.options)

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
-from war_gym.cli import PlayerCount, RuleFlags, flag
+from war_gym.cli import RuleFlags, flag
 from war_gym.engine.layout import checked_view, columns
 from war_gym.limits import MAX_BATCH, MAX_EVALUATED_GAMES, whole
 from war_gym.players.base import Player
@@ -45,7 +45,6 @@ class TrainingOptions(RuleFlags):
     """Unseen games for the closing result. A checkpoint plays a tenth as many."""
     scheduler: str | None = None
     """The address of a Dask scheduler whose workers train the seeds."""
-    num_players: PlayerCount = None
 
     def stored(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if key not in UNSTORED}
@@ -93,6 +92,11 @@ class RunOptions(TrainingOptions):
 
 @dataclass
 class PPOOptions(RunOptions):
+    """Train an agent with Stable-Baselines3's PPO. The defaults take about a minute.
+
+    Example: python train/ppo.py --opponent SMF --out runs/mine
+    """
+
     rollout: int = 64
     """Steps of each game between updates."""
     batch_size: int = 2048
@@ -116,6 +120,11 @@ class PPOOptions(RunOptions):
 
 @dataclass
 class SelfPlayOptions(PPOOptions):
+    """Train an agent with PPO, against fixed strategies and its own past versions.
+
+    Example: python train/selfplay.py --past 3 --out runs/mine
+    """
+
     past: int = 3
     """Past versions in the pool, each drawn as often as one --opponent."""
 
@@ -126,6 +135,11 @@ class SelfPlayOptions(PPOOptions):
 
 @dataclass
 class DQNOptions(RunOptions):
+    """Train an agent with Stable-Baselines3's DQN.
+
+    Example: python train/dqn.py --opponent SMF --out runs/mine
+    """
+
     steps: int = 1_500_000
     """Environment steps."""
     num_envs: int = 256

@@ -13,8 +13,6 @@ from war_gym.players.storage import load_card
 from war_gym.training.folders import CHECKPOINT, seed_folder, started_runs
 from war_gym.training.options import TrainingOptions
 
-NOT_GIVEN = -(2**63)
-
 
 @dataclass(frozen=True)
 class Plan:
@@ -51,20 +49,17 @@ def resumed_plans(options_type: type[TrainingOptions], folder: Path, script: str
     cards = {run: _resumable_card(run, options_type, script) for run in started_runs(folder)}
     if not cards:
         raise ValueError(f"{folder} holds no run yet; start one there without --resume")
-    # That card speaks for the seeds that have not started.
-    first = min(cards.values(), key=lambda card: card["options"]["steps"])
-    given = _given_options(options_type, folder, first)
-    opponents = checked_opponents(_with_steps(given, first))
     if folder not in cards:
+        first = min(cards.values(), key=lambda card: card["options"]["steps"])
         for card in list(cards.values()):
             start, seeds = card["options"]["seed"], card["options"]["seeds"]
-            for seed in range(start, start + seeds):
+            for seed in range(start, start + seeds):  # those that have not started
                 cards.setdefault(seed_folder(folder, seed), first | {"seed": seed})
-    plans = (
-        Plan(_with_steps(given, card), opponents, card["seed"], run, card["command"])
-        for run, card in cards.items()
-    )
-    return sorted(plans, key=lambda plan: plan.seed)
+    plans = []
+    for run, card in sorted(cards.items(), key=lambda entry: entry[1]["seed"]):
+        options = _given_options(options_type, run, card)
+        plans.append(Plan(options, checked_opponents(options), card["seed"], run, card["command"]))
+    return plans
 
 
 def _resumable_card(run: Path, options_type: type[TrainingOptions], script: str) -> dict[str, Any]:
@@ -91,7 +86,7 @@ def _given_options(
         key: tuple(value) if isinstance(value, list) else value
         for key, value in card["options"].items()
     }
-    given = cli.parse(options_type, default=replace(options_type(**stored), steps=NOT_GIVEN))
+    given = cli.parse(options_type, default=options_type(**stored))
     opponent = _found_opponents(folder, stored["opponent"], given.opponent)
     for key, value in (stored | {"opponent": opponent}).items():
         allowed = (value, card["seed"]) if key == "seed" else (value,)
@@ -119,7 +114,3 @@ def _found_opponents(
                 ) from None
             found[place] = given[place]
     return tuple(found)
-
-
-def _with_steps(given: TrainingOptions, card: dict[str, Any]) -> TrainingOptions:
-    return replace(given, steps=card["options"]["steps"]) if given.steps == NOT_GIVEN else given

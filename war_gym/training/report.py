@@ -13,13 +13,13 @@ from war_gym.training.plan import Plan
 
 def report(plans: list[Plan]) -> None:
     options, opponents = plans[0].options, plans[0].opponents
-    agents, rules = labelled([plan.folder for plan in plans]), options.to_rules()
+    paths = [cli.path_word(plan.folder) for plan in plans]
+    agents, rules = labelled(paths), options.to_rules()
     games = games_each(options.test_games, opponents)
-    fixed = [player for player in ACTIONS if player not in agents]
     with cli.progress_bar("Testing") as show:
-        result = compare([*agents.values(), *fixed], opponents, games, rules, progress=show)
+        result = compare([*agents.values(), *ACTIONS], opponents, games, rules, progress=show)
     rates = {player: result.mean_win_rate(player) for player in result.players}
-    best_fixed = max(fixed, key=rates.__getitem__)
+    best_fixed = max(ACTIONS, key=rates.__getitem__)
     rows = [(agent, percent(rates[agent])) for agent in agents]
     if len(agents) > 1:
         values = [rates[agent].value for agent in agents]
@@ -31,7 +31,6 @@ def report(plans: list[Plan]) -> None:
     total = result.pairings[0].games * len(opponents)
     cli.say(f"{total:,} unseen games against {', '.join(options.opponent)}, with 95% intervals:")
     cli.console().print(table(("Player", "Won"), rows))
-    words = ["python", "-m", "war_gym.evaluate", "--players"]
-    words += [*(cli.path_word(plan.folder) for plan in plans), *ACTIONS]
+    words = ["python", "-m", "war_gym.evaluate", "--players", *paths, *ACTIONS]
     words += ["--opponents", *dict.fromkeys(options.opponent), *cli.rule_flags(rules)]
     cli.say(f"\nTo evaluate it:\n{shlex.join(words)}")

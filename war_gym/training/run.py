@@ -107,6 +107,8 @@ class Run:
         self.curve = [point for point in curve if point["steps"] <= self.steps]
         self._started_at -= card["seconds"]
         if self.steps >= self.options.steps:
+            if self.curve and not (self.folder / CURVE).exists():
+                write_csv(self.folder / CURVE, self.curve)
             cli.say(f"{self.folder} has trained for {self.steps:,} steps; raise --steps to go on.")
         return True
 

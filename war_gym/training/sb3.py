@@ -49,6 +49,7 @@ class SB3Run(Run):
         env.seed(self.deal_seed)
         if self.options.parts:
             limit_to_parts(model, self.options)
+        model.lr_schedule = _NeverIdle(model.lr_schedule, 1 - self.steps / self.options.steps)
         model.set_logger(Logger(None, [_Forwarder(self)]))
 
         def between_updates() -> None:
@@ -60,6 +61,17 @@ class SB3Run(Run):
             model.learn(self.options.steps - self.steps, watcher, reset_num_timesteps=False)
             self.steps = model.num_timesteps
             model.logger.dump(self.steps)
+
+
+class _NeverIdle:
+    """A rate that falls to 0 wastes the last update, which may be a short run's only one."""
+
+    def __init__(self, schedule: Callable[[float], float], remaining_at_start: float) -> None:
+        self.schedule, self.remaining_at_start, self.learned = schedule, remaining_at_start, False
+
+    def __call__(self, remaining: float) -> float:
+        self.learned |= remaining > 0
+        return self.schedule(remaining if self.learned else self.remaining_at_start)
 
 
 class _ModelLearner:

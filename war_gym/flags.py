@@ -1,0 +1,177 @@
+"""From a command line, as people type it, to a dataclass of options."""
+
+import inspect
+import os
+import sys
+import textwrap
+from dataclasses import dataclass, fields, make_dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+
+import tyro
+
+from war_gym.players.lookup import player_names, split_at_commas
+from war_gym.rules import PRESETS, Rules, Short, WarAmong, Winnings, as_rules
+
+Options = TypeVar("Options")
+OutputFile = Annotated[Path, "a file to write"]  # unlike a plain Path, it refuses results/new/
+PLAYER_FIELDS = {"players", "opponent", "opponents"}
+
+
+@dataclass
+class RuleFlags:
+    """The base of the options of a command that plays games. --help lists these last."""
+
+    rules: str = "paper"
+    """A preset: paper, blog, pagat or bataille. The flags below change single fields of it."""
+    num_players: int | None = None
+    """Players at the table, 2 to 8."""
+    ranks: int | None = None
+    """Ranks in the deck."""
+    suits: int | None = None
+    """Cards of each rank."""
+    jokers: int | None = None
+    """Jokers, which beat every rank."""
+    face_down: int | None = None
+    """Cards laid face down in a war."""
+    short: Short | None = None
+    """What happens to a player with too few cards for a war."""
+    war_among: WarAmong | None = None
+    """Who fights a war."""
+    winnings: Winnings | None = None
+    """Where a pot goes."""
+    max_rounds: int | Literal["none", "None"] | None = None
+    """The round limit; none plays to the end or to a cycle."""
+
+    def to_rules(self) -> Rules:
+        flags = {**vars(self), "players": self.num_players}
+        given = {
+            field.name: flags[field.name]
+            for field in fields(Rules)
+            if flags[field.name] is not None
+        }
+        if isinstance(self.max_rounds, str):
+            given["max_rounds"] = None
+        return replace(self.preset(), **given)
+
+    def preset(self) -> Rules:
+        """The rules before the flags change them."""
+        return as_rules(self.rules)
+
+
+def rule_flags(rules: Rules) -> list[str]:
+    """The fewest flags that give `rules`."""
+
+    def starting_from(preset: str) -> list[str]:
+        words = [] if preset == RuleFlags.rules else ["--rules", preset]
+        for field, value in vars(rules).items():
+            if value != getattr(PRESETS[preset], field):
+                words += [flag("num_players" if field == "players" else field), str(value)]
+        return words
+
+    return min(map(starting_from, PRESETS), key=len)
+
+
+def flag(field: str) -> str:
+    return "--" + field.replace("_", "-")
+
+
+def parse(options: type[Options], default: Options | None = None) -> Options:
+    """Read the command line.
+
+    Args:
+        options: A dataclass. Its docstring opens --help, and so should end with an example.
+        default: Values for the flags that are not given, in place of the class's own.
+
+    Returns:
+        The options. A list's flag may be repeated, and its names may be joined by commas.
+    """
+    spec = getattr(sys.modules["__main__"], "__spec__", None)
+    program = f"python -m {spec.name}" if spec and spec.name != "war_gym.__main__" else None
+    types = get_type_hints(options, include_extras=True)
+    words, shown = _plain_words(sys.argv[1:], types), _as_shown(options, types)
+    # tyro imports torch if sys.modules names it, even as None, which is how Python blocks a module.
+    blocked = {name: sys.modules.pop(name) for name in list(sys.modules) if not sys.modules[name]}
+    try:
+        given = tyro.cli(
+            shown,
+            prog=program,
+            description=_description(options),
+            args=words,
+            default=shown(**vars(default)) if default else tyro.MISSING_NONPROP,
+            config=(tyro.conf.DisallowNone, tyro.conf.FlagCreatePairsOff),
+        )
+    finally:
+        sys.modules.update(blocked)
+    return options(**{name: _split(value) for name, value in vars(given).items()})
+
+
+def players_help() -> str:
+    return textwrap.fill(
+        f"Players: {', '.join(player_names())}. A player can also be a run's folder or "
+        "file.py:function, and in a list, all stands for the paper's nine.",
+        79,
+    )
+
+
+def _description(options: Any) -> str:
+    takes_players = PLAYER_FIELDS & {field.name for field in fields(options)}
+    return inspect.cleandoc(options.__doc__) + (f"\n\n{players_help()}" if takes_players else "")
+
+
+def _as_shown(options: Any, types: dict[str, Any]) -> Any:
+    """--help lists a dataclass's fields in order, which begins with those of its last base."""
+    rules = {each.name for each in fields(RuleFlags)}
+    own = [(each.name, object) for each in fields(options) if each.name not in rules]
+    quiet = tyro.conf.arg(help_behavior_hint="")  # their own words say what None stands for
+    unset = [
+        (each.name, Annotated[types[each.name], quiet], None)
+        for each in fields(options)
+        if each.default is None
+    ]
+    return make_dataclass("Shown", unset, bases=(options, make_dataclass("Own", own)))
+
+
+def _plain_words(typed: list[str], types: dict[str, Any]) -> list[str]:
+    """Gather the values of a list's flag, of which tyro would keep only the last ones."""
+    groups: list[list[str]] = [[]]
+    for word in typed:
+        if word.startswith("--"):
+            groups.append(word.split("=", 1))
+        else:
+            groups[-1].append(word)
+    words, lists = [groups[0]], dict[str, list[str]]()
+    for name, *values in groups[1:]:
+        if name == "--players" and _is_count(values, "players" in types):
+            name = "--num-players"
+        field = name[2:].replace("-", "_")
+        kinds = types.get(field), *get_args(types.get(field))
+        if OutputFile in kinds and values and os.path.basename(values[0]) in ("", ".", ".."):
+            raise ValueError(f"{name} needs the name of a file, and {values[0]!r} is a folder")
+        if Path in kinds or OutputFile in kinds:  # a shell leaves the ~ of --csv=~/a.csv alone
+            values = [os.path.expanduser(value) for value in values]
+        if field in lists:
+            lists[field] += values
+            continue
+        words.append([name, *values])
+        if tuple in map(get_origin, kinds):
+            lists[field] = words[-1]
+    return [word for group in words for word in _joined(group)]
+
+
+def _joined(group: list[str]) -> list[str]:
+    """Only an = keeps a value such as -x from being taken for a flag."""
+    is_pair = len(group) == 2 and group[0].startswith("--") and group[1] != "-h"
+    return ["=".join(group)] if is_pair and group[1].startswith("-") else group
+
+
+def _is_count(values: list[str], takes_names: bool) -> bool:
+    """--players N is the older spelling of --num-players N."""
+    is_number = len(values) == 1 and values[0].isdecimal()
+    return is_number and not (takes_names and os.path.isdir(values[0]))
+
+
+def _split(value: Any) -> Any:
+    if isinstance(value, tuple) and all(isinstance(each, str) for each in value):
+        return tuple(name for text in value for name in split_at_commas(text))
+    return value
