@@ -11,14 +11,14 @@ import numpy as np
 from tables import random_rules
 
 from war_gym.cli import progress_bar
-from war_gym.engine.orders import STRATEGIES
-from war_gym.engine.state import WAITING
+from war_gym.engine import STRATEGIES
+from war_gym.engine.game.state import STALLED, WAITING
 
 
 def check_cards(batch, cards=None):
     """Every game holds as many cards as were dealt, and no rank more often than the deck has it."""
-    games, rules = batch.games, batch.rules
-    laid = games["laid"] * (games["status"] == WAITING)[:, None]
+    games, rules = batch._games, batch.rules
+    laid = games["laid"] * np.isin(games["status"], (WAITING, STALLED))[:, None]
     ring = games["cards"].shape[2]
     depths = (np.arange(ring) - (games["top"] - laid)[..., None]) % ring
     held = depths < (games["size"] + laid)[..., None]

@@ -221,13 +221,13 @@ def test_workers_change_no_game(workers):
 def test_import_compiles_nothing_and_other_rules_compile_nothing_more():
     program = """
 import sys, gymnasium, war_gym
-from war_gym.engine import episodes
-assert not episodes.step.signatures and not {"torch", "matplotlib", "PIL"} & set(sys.modules)
+from war_gym.engine import stepping
+assert not stepping.step.signatures and not {"torch", "matplotlib", "PIL"} & set(sys.modules)
 for env_id, rules in (("War-v0", "paper"), ("WarFree-v0", "pagat")):
     batch = gymnasium.make_vec(env_id, 5, observation="table")
     for env in (gymnasium.make(env_id, rules=rules), batch):
         env.reset()
         env.step(env.action_space.sample())
-print(len(episodes.step.signatures))
+print(len(stepping.step.signatures))
 """
     assert succeeded(python("-c", program)) == "1\n"

@@ -10,32 +10,32 @@ from tables import random_decks, random_rules
 
 from war_gym import Rules, get_player
 from war_gym.arena.matches import Match
-from war_gym.engine import reading
-from war_gym.engine.orders import ASK, RANDOM, STRATEGIES
+from war_gym.engine import ASK, RANDOM, STRATEGIES
+from war_gym.envs.versions import get_version
 from war_gym.players.function import read_turn
+
+WAR = get_version("War-v0")
 
 
 def watched_game(decks, rules, seed):
-    batch = Match(["SMF"] * rules.players, rules, seed, decks).seat(1, watchers=rules.players)
-    batch.games["strategy"] = ASK
+    batch = Match(["SMF"] * rules.players, rules, seed, decks).seat(1, observers=rules.players)
+    batch.seat([ASK] * rules.players)
     batch.start(seed, 0)
     return batch
 
 
 def in_sight(batch):
     """The piles as seat 0 sees them, and the deck sizes."""
-    game, seats = batch.games[0], range(batch.rules.players)
-    sees_all = game["taker"] == 0
-    piles = [
-        zip(reading.pile(game, seat), reading.face_up(game, seat), strict=True) for seat in seats
-    ]
+    game, seats = batch.game(0), range(batch.rules.players)
+    sees_all = game.taker == 0
+    piles = [zip(game.pile(seat), game.face_up(seat), strict=True) for seat in seats]
     shown = [[card if up or sees_all else None for card, up in pile] for pile in piles]
-    return shown, game["size"].tolist(), game["status"], game["taker"]
+    return shown, [len(game.deck(seat)) for seat in seats], game.outcome, game.taker
 
 
 def pick_up(batch, players):
     """Return what everyone sees of it: which place went where, unless it was a shuffle."""
-    game = batch.games[0]
+    game = batch._games[0]
     players[game["taker"]].move(batch, batch.everyone)
     shuffled = game["fits_last"][game["taker"]] == 1 << RANDOM
     return None if shuffled else game["order"][: game["pot_size"]].tolist()
@@ -48,7 +48,7 @@ def look_alike_rounds(twins, players, check):
         if in_sight(twins[0]) != in_sight(twins[1]):
             break
         check(*twins)
-        mine = twins[0].games["taker"][0] == 0
+        mine = twins[0]._games["taker"][0] == 0
         one, other = (pick_up(batch, players) for batch in twins)
         if mine and players[0].strategy == ASK:
             assert one == other
@@ -69,10 +69,10 @@ def twin_deals(rng, rules):
 
 
 def same_views(one, other):
-    for view, free in (("table", False), ("memory", False), ("memory", True)):
-        views = (batch.observe(batch.everyone, view, free, seat=0) for batch in (one, other))
+    for view in (WAR.view("table"), WAR.view("memory"), get_version("WarFree-v0").view("memory")):
+        views = (batch.observe(batch.everyone, view, seat=0) for batch in (one, other))
         np.testing.assert_array_equal(*views)
-    if one.games["taker"][0] == 0:
+    if one._games["taker"][0] == 0:
         assert read_turn(one, 0) == read_turn(other, 0)
 
 
@@ -89,7 +89,7 @@ def test_games_that_look_alike_give_the_same_views(winnings):
 def unseen_swapped(batch, rng):
     """A twin in which the cards that seat 0 has no place for, and those of each shuffle, move."""
     twin = copy.deepcopy(batch)
-    game, memory = twin.games[0], twin.memories[0, 0]
+    game, memory = twin._games[0], twin._beliefs[0, 0]
     game["key"] += 1
     holes, runs = [], [[]]
     for seat in range(twin.rules.players):
@@ -112,11 +112,11 @@ def test_searchers_choose_alike_at_every_pot_of_a_game(name, opponent):
     for seed in range(3):
         batch = watched_game(None, Rules(), seed)
         while len(batch.play_on(batch.everyone)):
-            if batch.games["taker"][0]:
+            if batch._games["taker"][0]:
                 pick_up(batch, players)
                 continue
             twin = unseen_swapped(batch, rng)
-            changed += (twin.games["cards"] != batch.games["cards"]).any()
+            changed += (twin._games["cards"] != batch._games["cards"]).any()
             same_views(batch, twin)
             assert pick_up(batch, players) == pick_up(twin, players)
     assert changed > 20
@@ -140,7 +140,7 @@ def test_the_full_view_does_show_hidden_cards():
     batch = watched_game(None, Rules(), 0)
     batch.play_on(batch.everyone)
     twin = unseen_swapped(batch, random.Random(0))
-    one, other = (each.observe(each.everyone, "full", seat=0) for each in (batch, twin))
+    one, other = (each.observe(each.everyone, WAR.view("full"), seat=0) for each in (batch, twin))
     assert (one != other).any()
 
 
@@ -153,15 +153,15 @@ def test_memory_is_never_wrong(winnings):
         batch = watched_game(None, rules, seed)
         while len(batch.play_on(batch.everyone)):
             pick_up(batch, players)
-            for memory in batch.memories[0]:
-                check_memory(batch.games[0], memory, rules)
+            for memory in batch._beliefs[0]:
+                check_memory(batch, memory, rules)
 
 
-def check_memory(game, memory, rules):
-    placed = Counter()
+def check_memory(batch, memory, rules):
+    game, placed = batch._games[0], Counter()
     for seat in range(rules.players):
         believed, true = Counter(), Counter()
-        for depth, card in enumerate(reading.deck(game, seat)):
+        for depth, card in enumerate(batch.game(0).deck(seat)):
             place = seat, (game["top"][seat] + depth) % game["cards"].shape[1]
             true[card] += 1
             believed[memory["cards"][place]] += bool(memory["cards"][place])
@@ -177,5 +177,5 @@ def test_memory_knows_both_decks_after_a_pass_without_wars():
     for _ in range(4):
         batch.play_on(batch.everyone)
         pick_up(batch, players)
-    known = [reading.known_deck(batch.games[0], batch.memories[0, 0], seat) for seat in (0, 1)]
+    known = [batch.game(0).known_deck(seat, 0) for seat in (0, 1)]
     assert known == [[14, 3, 9, 4], [2, 13, 5, 10]]

@@ -13,7 +13,7 @@ from soak import check_cards, soak
 from tables import any_rules, python, random_decks, succeeded
 
 from war_gym import Counter, Rules, compare, play_game, simulate
-from war_gym.engine.batch import Batch
+from war_gym.engine import Batch
 from war_gym.envs import multiagent
 from war_gym.envs.sb3 import WarFreeVecEnv, WarVecEnv
 

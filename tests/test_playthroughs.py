@@ -16,7 +16,7 @@ from war_gym import PRESETS, Rules
 FOLDER = Path(__file__).parent / "playthroughs"
 IDS = [name for name in gymnasium.registry if name.startswith("War")]
 VARIANTS = [
-    *PRESETS.values(),
+    *map(PRESETS.get, ("paper", "blog", "pagat", "bataille")),
     Rules(players=3, jokers=2, short="draw"),
     Rules(players=5, war_among="tied", winnings="shuffled_pile"),
 ]

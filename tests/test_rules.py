@@ -12,9 +12,7 @@ from tables import SHARED, random_decks, random_rules
 
 from war_gym import Rules, play_game, simulate
 from war_gym.arena.matches import Match
-from war_gym.engine import reading
-from war_gym.engine.orders import ASK, STRATEGIES
-from war_gym.engine.state import DRAW
+from war_gym.engine import ASK, STRATEGIES
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -56,29 +54,29 @@ def test_games_of_chance_match_the_referee_round_by_round(winnings):
 def follow_with_referee(players, decks, rules, seed):
     """The referee is told how each shuffle fell, and checks all the rest."""
     batch = Match(players, rules, seed, decks).seat(1)
-    batch.games["strategy"] = ASK
+    batch.seat([ASK] * rules.players)
     batch.start(seed, 0)
-    game = batch.games[0]
+    game = batch.game(0)
 
     def reshuffle(seat, cards):
-        shuffled = (reading.pile(game, seat) + reading.deck(game, seat))[-len(cards) :]
+        shuffled = (game.pile(seat) + game.deck(seat))[-len(cards) :]
         assert sorted(shuffled) == sorted(cards)
         return shuffled
 
     table = referee.Table(decks, rules, reshuffle)
     while len(batch.play_on(batch.everyone)):
         taker = table.fight()
-        assert taker == game["taker"]
-        assert table.piles == [reading.pile(game, seat) for seat in table.seats]
+        assert taker == game.taker
+        assert table.piles == [game.pile(seat) for seat in table.seats]
         batch.pick_up(batch.everyone, [STRATEGIES.index(players[taker])])
         piles = [pile for pile in table.pot(taker) if pile]
-        order = reading.deck(game, taker)[-sum(map(len, piles)) :]
+        order = game.deck(taker)[-sum(map(len, piles)) :]
         if players[taker] in referee.CERTAIN:
             assert order == referee.arrange(players[taker], table.pot(taker))
         elif players[taker] == "Casual" and len(piles) < 6:
             assert order in (list(chain(*turns)) for turns in permutations(piles))
         table.put_under(taker, order)
-    if game["status"] == DRAW:
+    if game.outcome == "draw":
         assert table.fight() is None
     ended = play_game(players, decks, rules, seed)
     assert (ended.rounds, ended.wars) == (table.rounds, table.wars)

@@ -9,9 +9,8 @@ import pytest
 from tables import random_rules
 
 from war_gym import Rules, play_game, simulate
-from war_gym.engine import batch
-from war_gym.engine.orders import STRATEGIES
-from war_gym.engine.state import SHAPES
+from war_gym.engine import STRATEGIES, batch
+from war_gym.engine.game.state import SHAPES
 
 
 def in_two_shapes(monkeypatch, work):

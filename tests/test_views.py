@@ -8,7 +8,6 @@ import pytest
 from tables import random_rules
 
 from war_gym import ACTIONS, Rules
-from war_gym.engine import reading
 
 STRENGTH = dict(
     zip(range(2, 15), (20, 20, 25, 30, 35, 45, 55, 70, 90, 120, 170, 260, 600), strict=True)
@@ -51,8 +50,8 @@ def test_the_forecast_of_the_full_view_comes_true():
     env, checked = gymnasium.make("War-v0", opponent="RIMF", observation="full").unwrapped, 0
     for seed in range(40):
         view, _ = env.reset(seed=seed)
-        game = env.episodes.batch.games[0]
-        seen, mine, theirs = parts(env, view), reading.deck(game, 0), reading.deck(game, 1)
+        game = env.episodes.batch.game(0)
+        seen, mine, theirs = parts(env, view), game.deck(0), game.deck(1)
         assert [rank for rank in ranks(seen["decks"]) if rank] == mine + theirs
         if len(theirs) > len(mine):
             assert ranks(seen["meets"][:1]) == [theirs[len(mine)]]
@@ -67,9 +66,9 @@ def test_strengths_in_the_full_view_are_the_true_shares():
         env = gymnasium.make("War-v0", observation="full", rules=rules).unwrapped
         view, ended = env.reset(seed=seed)[0], False
         while not ended:
-            game, seats = env.episodes.batch.games[0], range(rules.players)
-            hands = [reading.deck(game, seat) for seat in seats]
-            hands[0] += [card for seat in seats for card in reading.pile(game, seat)]
+            game, seats = env.episodes.batch.game(0), range(rules.players)
+            hands = [game.deck(seat) for seat in seats]
+            hands[0] += [card for seat in seats for card in game.pile(seat)]
             shares = [sum(map(STRENGTH.get, hand)) / 4 / sum(STRENGTH.values()) for hand in hands]
             assert parts(env, view)["strengths"] == pytest.approx(shares, abs=1e-6)
             view, _, terminated, truncated, _ = env.step(rng.randrange(9))

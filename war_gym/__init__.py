@@ -8,7 +8,8 @@ from war_gym.arena.evaluation import compare
 from war_gym.arena.matches import play_game, simulate
 from war_gym.arena.results import Game, Games
 from war_gym.arena.tournament import Standing, Tournament, tournament
-from war_gym.engine.orders import ACTIONS
+from war_gym.engine import ACTIONS
+from war_gym.envs.versions import VERSIONS
 from war_gym.players import Counter, CounterFree, PlayerError, Policy, Turn, get_player
 from war_gym.rules import PRESETS, Rules
 
@@ -36,9 +37,10 @@ __all__ = [
     "tournament",
 ]
 
-for _name in ("War", "WarFree"):
+for _version in VERSIONS.values():
     gymnasium.register(
-        f"{_name}-v0",
-        entry_point=f"war_gym.envs.single:{_name}Env",
-        vector_entry_point=f"war_gym.envs.vector:{_name}VectorEnv",
+        _version.id,
+        entry_point=f"war_gym.envs.single:{_version.adaptor}Env",
+        vector_entry_point=f"war_gym.envs.vector:{_version.adaptor}VectorEnv",
+        kwargs={} if _version.id == f"{_version.adaptor}-v0" else {"env": _version.id},
     )

@@ -9,11 +9,11 @@ import numpy as np
 from war_gym import cli
 from war_gym.arena.live import LiveGame
 from war_gym.arena.matches import Match
-from war_gym.engine.batch import Batch
-from war_gym.engine.layout import layout
-from war_gym.engine.orders import ACTIONS, RANDOM, SMF
-from war_gym.envs.scene import Scene, as_text, card_names, pile_text
+from war_gym.engine import ACTIONS, RANDOM, SMF, Batch, strength_by_rank
+from war_gym.envs.versions import get_version
 from war_gym.players import Counter, Player, get_player
+from war_gym.players.counter import STRENGTHS
+from war_gym.render.scene import Scene, as_text, card_names, pile_text
 
 KEYS = {str(action): name for action, name in enumerate(ACTIONS)}
 WELCOME = """Take a pot, and you choose the order in which it goes under your deck.
@@ -99,13 +99,14 @@ def _read_key() -> str:
 def hint(batch: Batch) -> str:
     """Counter's choice, what it expects of it, and the cards that the pot looks set to meet."""
     rules = batch.rules
-    values = batch.action_values(batch.everyone, Counter.default_samples)[0, SMF:]
-    shares = values / batch.setups["total_strength"][0]
+    values = batch.action_values(batch.everyone, Counter().search)[0, SMF:]
+    shares = values / strength_by_rank(STRENGTHS, batch.deck)[list(batch.deck)].sum()
     best, worst = int(shares.argmax()), int(shares.argmin())
     if best == worst:
         return "Hint: Counter sees nothing to choose between the orders here."
-    view = batch.observe(batch.everyone, "memory")[0]
-    levels = view[layout(rules, "memory", False)["meets"]][: batch.games["pot_size"][0]]
+    memory, game = get_version("War-v0").view("memory"), batch.game(0)
+    view, pot = batch.observe(batch.everyone, memory)[0], sum(map(len, map(game.pile, game.seats)))
+    levels = view[memory.layout(rules)["meets"]][:pot]
     rivals = [round(level * rules.distinct_ranks) + 1 for level in levels.tolist() if level]
     lines = [
         f"Hint: Counter would press {SMF + best}, for {_order_text(batch, SMF + best)}.",

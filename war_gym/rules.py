@@ -83,6 +83,8 @@ PRESETS = {
     "blog": Rules(short="lose"),
     "pagat": Rules(face_down=1, short="lose"),
     "bataille": Rules(face_down=0, short="lose"),
+    "easy": Rules(ranks=5, suits=2, face_down=1, max_rounds=200),
+    "medium": Rules(ranks=6, suits=4, face_down=1, max_rounds=1000),
 }
 
 
@@ -108,6 +110,13 @@ def checked_decks(decks: Any, rules: Rules) -> list[list[int]]:
 def foreign_cards(decks: Decks, rules: Rules) -> list[int]:
     """The ranks that `decks` hold more often than the rules' deck does."""
     return sorted(Counter(card for deck in decks for card in deck) - Counter(rules.deck))
+
+
+def known_make_up(decks: Decks | None, rules: Rules) -> list[int]:
+    """The deck that everyone knows of. Cards foreign to the rules make a deck of their own."""
+    if decks and foreign_cards(decks, rules):
+        return sorted(card for deck in decks for card in deck)
+    return rules.deck
 
 
 def require_own_cards(decks: Decks, rules: Rules, user: str) -> None:

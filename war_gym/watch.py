@@ -15,11 +15,11 @@ from war_gym import cli
 from war_gym.arena.figures import COLOURS, legend
 from war_gym.arena.live import LiveGame
 from war_gym.arena.matches import Match
-from war_gym.engine.state import Array
-from war_gym.envs.picture import WIDTH, as_image
-from war_gym.envs.scene import Scene
+from war_gym.engine import Array
 from war_gym.files import checked_output, replacing
 from war_gym.limits import MAX_FRAMES, MAX_WATCHED_ROUNDS, whole
+from war_gym.render.picture import WIDTH, as_image
+from war_gym.render.scene import Scene
 from war_gym.rules import LOWEST_RANK
 
 CHART_HEIGHT = 200

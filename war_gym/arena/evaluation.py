@@ -12,8 +12,6 @@ from war_gym.arena.comparison import Evaluation as Evaluation
 from war_gym.arena.comparison import Pairing as Pairing
 from war_gym.arena.matches import Match, in_order
 from war_gym.arena.statistics import Totals
-from war_gym.engine.state import DRAW, WIN
-from war_gym.engine.unwatched import ROUNDS, SIZES, STATUS
 from war_gym.limits import MAX_EVALUATED_GAMES, MAX_WORKERS, checked_seed, whole
 from war_gym.players.base import Player
 from war_gym.players.lookup import PlayersLike, get_players
@@ -123,15 +121,15 @@ def _play_deals(index: int, matches: list[Match], first: int, deals: int) -> tup
     rows = np.zeros((deals, column.COLUMNS))
     for seat, match in enumerate(matches):
         results = match.results(first, deals)
-        won, drawn = results[STATUS] == WIN, results[STATUS] == DRAW
-        holding, ended = results[SIZES + seat] > 0, won | drawn
+        drawn = results.ended_in("draw")
+        holding, ended = results.deck_sizes[:, seat] > 0, results.ended_in("win") | drawn
         rows[:, column.GAMES] += 1
-        rows[:, column.WINS] += won & holding
+        rows[:, column.WINS] += results.winner == seat
         rows[:, column.LOSSES] += ~holding
         rows[:, column.DRAWS] += drawn & holding
         rows[:, column.UNFINISHED] += ~ended & holding
         rows[:, column.FINISHED] += ended | ~holding
         rows[:, column.ENDED] += ended
-        rows[:, column.ROUNDS] += ended * results[ROUNDS]
-        rows[:, column.SCORE] += holding / np.count_nonzero(results[SIZES:], axis=0).clip(1)
+        rows[:, column.ROUNDS] += ended * results.rounds
+        rows[:, column.SCORE] += holding / np.count_nonzero(results.deck_sizes, axis=1).clip(1)
     return index, Totals.of(rows, first)

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from war_gym.arena.evaluation import Evaluation
 from war_gym.arena.statistics import Estimate
 from war_gym.arena.summary import shared_games
-from war_gym.engine.state import Array
+from war_gym.engine import Array
 from war_gym.files import replacing
 from war_gym.text import printable
 

@@ -5,15 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any
 
-import numpy as np
-
 from war_gym.arena.results import Game as Game
 from war_gym.arena.results import Games as Games
-from war_gym.engine import reading
-from war_gym.engine.batch import Batch, signed
-from war_gym.engine.setup import give_decks
-from war_gym.engine.state import OUTCOMES, WIN, Array
-from war_gym.engine.unwatched import ROUNDS, SIZES, STATUS, TAKER, WARS, play_games
+from war_gym.engine import NOBODY, SIMULATOR_SIZE, Batch, Results
 from war_gym.limits import (
     MAX_SIMULATED_GAMES,
     MAX_WORKERS,
@@ -21,10 +15,11 @@ from war_gym.limits import (
     checked_seed,
     whole,
 )
-from war_gym.players.base import Fixed, Player, answer
+from war_gym.players.base import Fixed, Player
 from war_gym.players.lookup import PlayerLike, get_player
 from war_gym.players.policy import Policy
-from war_gym.rules import Decks, Rules, as_rules, checked_decks, foreign_cards, require_own_cards
+from war_gym.players.seating import Seating
+from war_gym.rules import Decks, Rules, as_rules, checked_decks, known_make_up, require_own_cards
 
 
 class Match:
@@ -58,46 +53,29 @@ class Match:
         games = min(player.games_at_once for player in self.players)
         return max(1, games * 52**2 // max(self.rules.cards, 52) ** 2)
 
-    def seat(self, size: int, watchers: int = 0) -> Batch:
-        """A batch with the players seated. Cards foreign to the rules make a deck of their own."""
-        deck = None
-        if self.decks and foreign_cards(self.decks, self.rules):
-            deck = sorted(card for hand in self.decks for card in hand)
+    def seat(self, size: int, observers: int = 0, logging: bool = False) -> Batch:
+        """A batch for these players, in which all are asked if it keeps a log."""
+        deck = known_make_up(self.decks, self.rules)
         remembering = [seat + 1 for seat, player in enumerate(self.players) if player.remembers]
-        batch = Batch(self.rules, size, max([watchers, *remembering]), deck)
-        give_decks(batch.setups, self.decks)
-        batch.games["player"][:, : len(self.players)] = range(len(self.players))
-        batch.games["strategy"][:, : len(self.players)] = [
-            player.strategy for player in self.players
-        ]
+        logging |= any(player.follows for player in self.players)
+        batch = Batch(self.rules, size, max([observers, *remembering]), deck, logging=logging)
+        batch.give_decks(self.decks)
+        if not logging:
+            batch.seat([player.strategy for player in self.players])
         return batch
 
-    def play(self, first: int, results: Array) -> Batch:
-        """Fill `results` with the games from number `first` on."""
+    def play(self, first: int, games: int) -> tuple[Results, Batch]:
+        """Play the games from number `first` on. If that is one game, it stays in the batch."""
         if self.all_fixed:
-            batch = self.seat(2)
-            by_chance = self.rules.winnings == "shuffled_pile" or any(
-                p.by_chance for p in self.players
-            )
-            play_games(batch.games, batch.setups, signed(self.seed), first, by_chance, results)
-            return batch
-        batch = self.seat(results.shape[1])
+            batch = self.seat(SIMULATOR_SIZE)
+            return batch.simulate(self.seed, first, games), batch
+        batch = self.seat(games)
         batch.start(self.seed, first)
-        asked = batch.everyone
-        while len(asked := batch.play_on(asked)):
-            answer(batch, self.players, asked)
-        for row, name in ((STATUS, "status"), (TAKER, "taker"), (ROUNDS, "rounds"), (WARS, "wars")):
-            results[row] = batch.games[name]
-        results[SIZES:] = batch.games["size"][:, : self.rules.players].T
-        return batch
+        Seating(batch, self.players).play_to_the_end()
+        return batch.results(), batch
 
-    def blank_results(self, games: int) -> Array:
-        return np.zeros((SIZES + self.rules.players, games), np.int64)
-
-    def results(self, first: int, games: int) -> Array:
-        results = self.blank_results(games)
-        self.play(first, results)
-        return results
+    def results(self, first: int, games: int) -> Results:
+        return self.play(first, games)[0]
 
 
 def play_game(
@@ -124,12 +102,16 @@ def play_game(
         0
     """
     match = Match(players, rules, seed, decks)
-    results = match.blank_results(1)
-    batch = match.play(checked_game_number(number), results)
-    status, taker, rounds, wars, period = results[:SIZES, 0].tolist()
-    decks = [reading.deck(batch.games[0], seat) for seat in range(match.rules.players)]
+    results, batch = match.play(checked_game_number(number), 1)
+    outcome, winner = str(results.outcome[0]), int(results.winner[0])
+    counts = int(results.rounds[0]), int(results.wars[0])
+    decks = [batch.game(0).deck(seat) for seat in range(match.rules.players)]
     return Game(
-        OUTCOMES[status], taker if status == WIN else None, rounds, wars, decks, period or None
+        outcome,
+        None if winner == NOBODY else winner,
+        *counts,
+        decks,
+        int(results.period[0]) or None,
     )
 
 
@@ -163,12 +145,12 @@ def simulate(
     match = Match(players, rules, seed, decks)
     games = whole("games", games, 1, MAX_SIMULATED_GAMES)
     workers = whole("workers", workers, 1, MAX_WORKERS)
-    results, chunk = match.blank_results(games), match.chunk
+    results, chunk = Results.blank(match.rules.players, games), match.chunk
     if not any(isinstance(player, Policy) for player in match.players):
         chunk = min(chunk, -(-games // workers))  # a model's rounding can change with its batch
 
     def play_chunk(first: int) -> None:
-        results[:, first : first + chunk] = match.results(first, min(chunk, games - first))
+        results.paste(first, match.results(first, min(chunk, games - first)))
 
     jobs = ((play_chunk, first) for first in range(0, games, chunk))
     if workers == 1:

@@ -5,12 +5,9 @@ from functools import cached_property
 from math import nan
 from typing import Any
 
-import numpy as np
-
 from war_gym.arena.estimate import Estimate, number, percent
 from war_gym.arena.statistics import mean_of, rate_of
-from war_gym.engine.state import NOBODY, OUTCOMES, WIN, Array
-from war_gym.engine.unwatched import PERIOD, ROUNDS, SIZES, STATUS, TAKER, WARS
+from war_gym.engine import NOBODY, Array, Results
 from war_gym.limits import whole
 from war_gym.text import html_table, printable
 
@@ -58,43 +55,42 @@ class Games:
         ((1000,), ['game', 'outcome', 'winner', 'rounds'])
     """
 
-    _results: Array
+    _results: Results
     players: tuple[str, ...] = ()
     _fixed_deal: bool = False
 
     def __len__(self) -> int:
-        return int(self._results.shape[1])
+        return len(self._results)
 
     @cached_property
     def winner(self) -> Array:
         """The winner's seat, or -1."""
-        return np.where(self._results[STATUS] == WIN, self._results[TAKER], NOBODY)
+        return self._results.winner
 
     @cached_property
     def outcome(self) -> Array:
         """`"win"`, `"draw"`, `"limit"` or `"cycle"`."""
-        names = np.array([OUTCOMES.get(status, "") for status in range(max(OUTCOMES) + 1)])
-        return np.asarray(names[self._results[STATUS]])
+        return self._results.outcome
 
     @property
     def rounds(self) -> Array:
         """The rounds played."""
-        return np.asarray(self._results[ROUNDS])
+        return self._results.rounds
 
     @property
     def wars(self) -> Array:
         """The wars fought."""
-        return np.asarray(self._results[WARS])
+        return self._results.wars
 
     @property
     def period(self) -> Array:
         """The period of a cycle, or 0."""
-        return np.asarray(self._results[PERIOD])
+        return self._results.period
 
     @property
     def deck_sizes(self) -> Array:
         """The cards that each seat ends with, a row a game."""
-        return self._results[SIZES:].T
+        return self._results.deck_sizes
 
     def win_rate(self, seat: int = 0) -> Estimate:
         """One seat's wins out of all games.
@@ -135,8 +131,7 @@ class Games:
 
     @cached_property
     def _repeated(self) -> bool:
-        first = self._results[:, :1]
-        return self._fixed_deal and len(self) > 1 and bool((self._results == first).all())
+        return self._fixed_deal and len(self) > 1 and self._results.all_alike()
 
     def _checked(self, estimate: Estimate) -> Estimate:
         return Estimate(estimate.value, nan, nan) if self._repeated else estimate
@@ -148,9 +143,8 @@ class Games:
 
     def _summary(self) -> list[tuple[str, str]]:
         rates = [(f"{name} won", self.win_rate(seat)) for seat, name in enumerate(self.players)]
-        for status in np.unique(self._results[STATUS]).tolist():
-            if status != WIN:
-                rate = self._checked(rate_of(self._results[STATUS] == status))
-                rates.append((_NO_WINNER[OUTCOMES[status]], rate))
+        for outcome, word in _NO_WINNER.items():
+            if (those := self._results.ended_in(outcome)).any():
+                rates.append((word, self._checked(rate_of(those))))
         rounds = "rounds", number(self._checked(mean_of(self.rounds)))
         return [*((what, percent(rate)) for what, rate in rates), rounds]

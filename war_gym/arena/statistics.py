@@ -11,7 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from war_gym.arena.estimate import Estimate as Estimate
-from war_gym.engine.state import Array
+from war_gym.engine import Array
 
 Z = NormalDist().inv_cdf(0.975)
 # The columns of a deal's row. A game is FINISHED for a player who is out, even if the others play

@@ -9,7 +9,7 @@ import numpy as np
 
 from war_gym.arena.evaluation import Evaluation, Pairing, Progress, labelled, play_pairs
 from war_gym.arena.statistics import GAMES, LOSSES, WINS, Estimate
-from war_gym.engine.state import Array
+from war_gym.engine import Array
 from war_gym.players.lookup import PlayersLike
 from war_gym.rules import Rules, as_rules
 

@@ -1,1 +1,64 @@
-"""The game itself, compiled with Numba. Internal: docs/architecture.md is the guide."""
+"""The game, compiled with Numba. This is the only door: nothing outside imports its modules."""
+
+from war_gym.engine.batch import SIMULATOR_SIZE, Batch, action_count
+from war_gym.engine.compiler.cache import FOLDER as CACHE_FOLDER
+from war_gym.engine.compiler.jit import compiled, vectorised_kernel
+from war_gym.engine.compiler.records import Array
+from war_gym.engine.episodes import EpisodeBatch, Step, Task
+from war_gym.engine.game.results import Results
+from war_gym.engine.game.state import NOBODY, UNKNOWN
+from war_gym.engine.game.strategies import (
+    ACTION_COUNT,
+    ACTIONS,
+    AS_ORDERED,
+    ASK,
+    LOSER_FIRST,
+    ORDERED,
+    RANDOM,
+    SMF,
+    STRATEGIES,
+    is_by_chance,
+)
+from war_gym.engine.game.strength import Strengths, strength_by_rank
+from war_gym.engine.observe.views import View
+from war_gym.engine.reading import Reader, Round
+from war_gym.engine.search.settings import Search
+from war_gym.engine.snapshots import Glimpse, Snapshot, SnapshotBatch, glimpse
+from war_gym.engine.stepping import Report
+
+__all__ = [
+    "ACTIONS",
+    "ACTION_COUNT",
+    "ASK",
+    "AS_ORDERED",
+    "CACHE_FOLDER",
+    "LOSER_FIRST",
+    "NOBODY",
+    "ORDERED",
+    "RANDOM",
+    "SIMULATOR_SIZE",
+    "SMF",
+    "STRATEGIES",
+    "UNKNOWN",
+    "Array",
+    "Batch",
+    "EpisodeBatch",
+    "Glimpse",
+    "Reader",
+    "Report",
+    "Results",
+    "Round",
+    "Search",
+    "Snapshot",
+    "SnapshotBatch",
+    "Step",
+    "Strengths",
+    "Task",
+    "View",
+    "action_count",
+    "compiled",
+    "glimpse",
+    "is_by_chance",
+    "strength_by_rank",
+    "vectorised_kernel",
+]

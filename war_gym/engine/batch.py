@@ -3,142 +3,197 @@
 Nothing here checks an action or an index: the callers do, before they reach compiled code.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from war_gym.engine import search, turns
-from war_gym.engine.layout import LOOKAHEAD_SAMPLES, VIEWS, view_size
-from war_gym.engine.orders import ACTION_COUNT, RANDOM, SMF
-from war_gym.engine.setup import make_setup
-from war_gym.engine.state import (
-    UNKNOWN,
-    WAITING,
-    Array,
-    game_dtype,
-    memory_dtype,
-    scratch_dtype,
-    smallest_shape,
-)
-from war_gym.engine.watched import NO_STRATEGY
+from war_gym.engine import turns
+from war_gym.engine.belief.tables import Tables
+from war_gym.engine.belief.tracking import Belief
+from war_gym.engine.compiler.records import Array, dtype_of
+from war_gym.engine.game.results import Results, write_results
+from war_gym.engine.game.setup import give_decks, make_setup
+from war_gym.engine.game.simulator import play_games
+from war_gym.engine.game.state import UNKNOWN, WAITING, State, smallest_shape
+from war_gym.engine.game.strategies import ACTION_COUNT, ASK, is_by_chance
+from war_gym.engine.observe.sight import Scratch
+from war_gym.engine.observe.views import View, make_lens
+from war_gym.engine.reading import Reader, Verdict
+from war_gym.engine.search import rollouts
+from war_gym.engine.search.settings import Search, Workspace, make_workspace
 from war_gym.limits import MAX_BATCH_BYTES
 from war_gym.rules import Rules
 
-# The loss of strength that shows as a regret of one half.
-HALF_REGRET = 30.0
+SIMULATOR_SIZE = 3
 
 
 class Batch:
-    """`size` games under one set of rules, of which the first `watchers` seats keep a memory."""
+    """`size` games under one set of rules, of which the first `observers` seats keep a belief.
+
+    At first every seat is asked for its pick-ups. `asked` is always an array of games' indexes.
+    """
 
     def __init__(
-        self, rules: Rules, size: int, watchers: int, deck: list[int] | None = None
+        self,
+        rules: Rules,
+        size: int,
+        observers: int,
+        deck: Sequence[int] | None = None,
+        *,
+        logging: bool = False,
+        seat_0_ends_game: bool = False,
     ) -> None:
-        deck = deck or rules.deck
-        shape = smallest_shape(rules.players, deck)
-        each = game_dtype(shape).itemsize + watchers * memory_dtype(shape).itemsize
+        self.rules, self.deck = rules, tuple(deck or rules.deck)
+        self._shape = smallest_shape(rules.players, self.deck)
+        states, beliefs = dtype_of(State, self._shape), dtype_of(Belief, self._shape)
+        each = states.itemsize + observers * beliefs.itemsize
         if size * each > MAX_BATCH_BYTES:
             raise ValueError(
                 f"a batch of {size:,} games is past the limit of {MAX_BATCH_BYTES >> 30} GiB; "
                 f"these rules and players allow {MAX_BATCH_BYTES // each:,}"
             )
-        self.rules = rules
-        self.seed = 0
-        self.setups = make_setup(rules, deck)
-        self.games = np.zeros(size, game_dtype(shape))
-        self.memories = np.zeros((size, watchers), memory_dtype(shape))
-        self.scratch = np.zeros(1, scratch_dtype(shape))
         self.everyone = np.arange(size)
-        self._dreams = np.zeros(0, self.games.dtype)
+        self._games, self._beliefs = np.zeros(size, states), np.zeros((size, observers), beliefs)
+        self._setups = make_setup(rules, self.deck).copy()
+        self._setups["logging"], self._setups["seat_0_ends_game"] = logging, seat_0_ends_game
+        self._tables = Tables(self._games, self._beliefs, self._setups)
+        self._scratch = np.zeros(1, dtype_of(Scratch, self._shape))
+        self._workspaces: dict[Search, Workspace] = {}
+        self.seat([ASK] * rules.players)
 
-    @property
-    def state(self) -> tuple[Array, Array, Array]:
-        return self.games, self.memories, self.setups
+    def __len__(self) -> int:
+        return len(self._games)
+
+    def seat(self, strategies: Sequence[int]) -> None:
+        """Have the engine play each seat by a fixed strategy, or ASK. Player k sits in seat k."""
+        self._games["strategy"][:, : len(strategies)] = strategies
+        self._games["player"][:, : len(strategies)] = range(len(strategies))
+
+    def give_decks(self, decks: Sequence[Sequence[int]] | None) -> None:
+        """Have the games that start from now on begin with `decks`, or with None be dealt."""
+        give_decks(self._setups, decks)
 
     def start(self, seed: int, first: int) -> None:
         """Deal games `first`, `first + 1` and so on of `seed`."""
-        self.seed = seed
-        turns.start_all(*self.state, signed(seed), first)
+        turns.start_all(self._tables, signed(seed), first)
+
+    def simulate(self, seed: int, first: int, games: int) -> Results:
+        """Play fixed strategies in a batch of SIMULATOR_SIZE, whose game 0 keeps the last."""
+        results = Results.blank(self.rules.players, games)
+        play_games(self._games, self._setups, signed(seed), first, self._by_chance(), results.table)
+        return results
+
+    def _by_chance(self) -> bool:
+        strategies = self._games["strategy"][0, : self.rules.players].tolist()
+        return bool(self._setups["side_piles"][0]) or any(map(is_by_chance, strategies))
 
     def play_on(self, asked: Array) -> Array:
         """Play until a player is asked, and return the games in which one is."""
-        turns.play_on(*self.state, asked)
+        turns.play_on(self._tables, asked)
         return self.waiting(asked)
 
-    def waiting(self, among: Array) -> Array:
-        return among[self.games["status"][among] == WAITING]
+    def game(self, index: int) -> Reader:
+        return Reader(self._games[index], self._beliefs[index], self.rules.players)
 
-    def observe(
-        self, asked: Array, view: str, free: bool = False, seat: int | None = None
-    ) -> Array:
+    def waiting(self, among: Array) -> Array:
+        return np.asarray(among[self._games["status"][among] == WAITING])
+
+    def new_pots(self, among: Array) -> Array:
+        """The games with a waiting pot that this method has not returned before."""
+        waiting = self.waiting(among)
+        fresh = waiting[self._games["announced"][waiting] != self._games["rounds"][waiting]]
+        self._games["announced"][fresh] = self._games["rounds"][fresh]
+        return np.asarray(fresh)
+
+    def takers(self, asked: Array) -> Array:
+        return np.asarray(self._games["taker"][asked])
+
+    def rounds(self, asked: Array) -> Array:
+        return np.asarray(self._games["rounds"][asked])
+
+    def deals(self, asked: Array) -> Array:
+        """A count that changes whenever a game is dealt anew."""
+        return np.asarray(self._games["deals"][asked])
+
+    def players(self, asked: Array, seats: Array | int) -> Array:
+        """Who sits in those seats, as the caller counts them."""
+        return np.asarray(self._games["player"][asked, seats])
+
+    def decks(self, seat: int, depth: int) -> Array:
+        """The true top `depth` cards of a seat's deck, a row a game."""
+        rings = self._games["cards"][:, seat]
+        places = (self._games["top"][:, seat, None] + np.arange(depth)) % rings.shape[1]
+        return np.take_along_axis(rings, places, axis=1)
+
+    def verdict(self, index: int, seat: int, limit_is_draw: bool) -> Verdict:
+        return Verdict(*turns.judge(self._tables, index, seat, limit_is_draw))
+
+    def results(self) -> Results:
+        results = Results.blank(self.rules.players, len(self))
+        write_results(self._games, self._setups, results.table)
+        return results
+
+    def observe(self, asked: Array, view: View, seat: int | None = None) -> Array:
         """The views of `seat`, or by default of each pot's taker."""
-        takers = self.games["taker"][asked]
-        seats = takers if seat is None else np.full(len(asked), seat)
-        views = np.empty((len(asked), view_size(self.rules, view, free)), np.float32)
-        turns.observe(*self.state, self.scratch, asked, seats, VIEWS.index(view), free, views)
-        if view == "lookahead":
-            deciding = (seats == takers) & (self.games["status"][asked] == WAITING)
-            views[deciding, -2 * ACTION_COUNT :] = self.look_ahead(asked[deciding])
+        seats, lens = self._seats(asked, seat), make_lens(view, self.rules, self.deck)
+        views = np.empty((len(asked), view.size(self.rules)), np.float32)
+        turns.observe(self._tables, lens, self._scratch, asked, seats, views)
+        self._add_search(views, view, asked, seats)
         return views
 
-    def look_ahead(self, asked: Array) -> Array:
-        """The last two parts of the look-ahead view. A shuffle counts as the mean of the rest."""
-        values = self.action_values(asked, LOOKAHEAD_SAMPLES)
-        values[:, 0] = values[:, SMF:].mean(axis=1)
-        regrets = np.maximum(values[:, SMF:].max(axis=1, keepdims=True) - values, 0)
-        best = regrets == 0
-        best[:, 0] = False
-        return np.hstack([regrets / (regrets + HALF_REGRET), best])
+    def _add_search(self, views: Array, view: View, asked: Array, seats: Array | int) -> None:
+        if view.search:
+            choosing = (self.takers(asked) == seats) & (self._games["status"][asked] == WAITING)
+            values = self.action_values(asked[choosing], view.search)
+            for span, rows in view.searched_parts(self.rules, values):
+                views[choosing, span] = rows
 
-    def action_values(self, asked: Array, samples: int) -> Array:
-        """For each game, the strength that search expects after each ordered action."""
-        return self._search(search.value_actions, asked, samples)
-
-    def find_orders(self, asked: Array, samples: int) -> None:
-        """Search all orders, and leave the best found for `pick_up_as_ordered`."""
-        self._search(search.find_orders, asked, samples)
-
-    def _search(self, kernel: Any, asked: Array, samples: int) -> Array:
-        if len(self._dreams) <= samples:
-            self._dreams = np.zeros(samples + 1, self.games.dtype)
-        values = np.zeros((len(asked), ACTION_COUNT))
-        kernel(*self.state, self.scratch, self._dreams[: samples + 1], asked, values)
-        return values
-
-    def action_masks(self, asked: Array, free: bool) -> Array:
-        masks = np.zeros((len(asked), action_count(self.rules, free)), np.bool_)
-        turns.mark_actions(self.games, self.setups, asked, free, masks)
+    def action_masks(self, asked: Array, by_card: bool, seat: int | None = None) -> Array:
+        masks = np.zeros((len(asked), action_count(self.rules, by_card)), np.bool_)
+        turns.mark_actions(self._tables, asked, self._seats(asked, seat), by_card, masks)
         return masks
 
-    def pick_up(self, asked: Array, strategies: Array | Sequence[int]) -> None:
-        turns.pick_up_by(*self.state, asked, np.array(strategies, np.int64))
+    def _seats(self, asked: Array, seat: int | None) -> Array:
+        return self.takers(asked) if seat is None else np.full(len(asked), seat)
 
-    def pick_up_as_ordered(self, asked: Array) -> None:
-        self.pick_up(asked, np.full(len(asked), NO_STRATEGY))
+    def action_values(self, asked: Array, search: Search) -> Array:
+        """For each game, the strength that search expects after each ordered action."""
+        return self._search(rollouts.value_actions, asked, search)
+
+    def find_orders(self, asked: Array, search: Search) -> None:
+        """Search all orders, and leave the best found for `pick_up` AS_ORDERED."""
+        self._search(rollouts.find_orders, asked, search)
+
+    def _search(self, kernel: Callable[..., None], asked: Array, search: Search) -> Array:
+        if search not in self._workspaces:
+            self._workspaces[search] = make_workspace(search, self._shape, self.deck)
+        values = np.zeros((len(asked), ACTION_COUNT))
+        kernel(self._tables, self._workspaces[search], asked, values)
+        return values
+
+    def pick_up(self, asked: Array, strategies: Array | Sequence[int] | int) -> None:
+        turns.pick_up_by(self._tables, asked, np.full(len(asked), strategies, np.int64))
 
     def place_cards(self, asked: Array, actions: Array) -> None:
-        turns.place_cards(*self.state, asked, np.array(actions, np.int64))
+        turns.place_cards(self._tables, asked, np.array(actions, np.int64))
 
     def set_order(self, index: int, ranks: Sequence[int]) -> None:
         """Order a pot as `ranks`, which are its cards. Equal cards keep the order of the pot."""
-        game = self.games[index]
+        game = self._games[index]
         by_rank = np.argsort(game["pot"][: len(ranks)], kind="stable")
         game["order"][np.argsort(ranks, kind="stable")] = by_rank
 
-    def preview(self, index: int, action: int, free: bool = False) -> list[int]:
-        """The ranks that an action would put under, in order. A shuffle's are all UNKNOWN."""
-        games = self.games[index : index + 1].copy()
-        game, state = games[0], (games, self.memories[:1, :0].copy(), self.setups)
-        move = turns.place_cards if free else turns.pick_up_by
-        move(*state, self.everyone[:1], np.array([action], np.int64))
-        settled = game["placed"] if game["status"] == WAITING else game["pot_size"]
-        ranks = game["pot"][game["order"][:settled]].tolist()
-        return [UNKNOWN] * len(ranks) if action == RANDOM and not free else list(ranks)
+    def preview(self, index: int, strategy: int) -> list[int]:
+        """The ranks that a strategy would put under, in order. A shuffle's are all UNKNOWN."""
+        games = self._games[index : index + 1].copy()
+        copy = Tables(games, self._beliefs[:1, :0].copy(), self._setups)
+        turns.pick_up_by(copy, self.everyone[:1], np.array([strategy], np.int64))
+        ranks = games["pot"][0, games["order"][0, : games["pot_size"][0]]].tolist()
+        return [UNKNOWN] * len(ranks) if is_by_chance(strategy) else list(ranks)
 
 
-def action_count(rules: Rules, free: bool) -> int:
-    return rules.distinct_ranks if free else ACTION_COUNT
+def action_count(rules: Rules, by_card: bool) -> int:
+    return rules.distinct_ranks if by_card else ACTION_COUNT
 
 
 def signed(seed: int) -> int:

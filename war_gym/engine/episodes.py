@@ -1,155 +1,154 @@
 """A batch of games seen as episodes of seat 0: its moves, its rewards, and new deals."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, Protocol
+
 import numpy as np
 
-from war_gym.engine.chance import SEATING, below, draw
-from war_gym.engine.decks import deck_value, pot_waiting, seat_count
-from war_gym.engine.jit import compiled, inlined, kernel
-from war_gym.engine.lanes import LANES, prefetch
-from war_gym.engine.orders import ASK, SMF
-from war_gym.engine.state import (
-    LIMIT,
-    SHAPES,
-    WAITING,
-    Array,
-    Game,
-    Setup,
-    game_dtype,
-    memory_dtype,
-    record,
+from war_gym.engine import stepping
+from war_gym.engine.batch import Batch, signed
+from war_gym.engine.compiler.jit import specialised
+from war_gym.engine.compiler.records import Array, dtype_of
+from war_gym.engine.game.strategies import ASK
+from war_gym.engine.game.strength import Strengths, strength_by_rank
+from war_gym.engine.observe.views import View, make_lens
+from war_gym.engine.stepping import (
+    ACT,
+    MOVING,
+    OPENING,
+    OVER,
+    RESET,
+    RESUME,
+    UNDEALT,
+    Course,
+    Plan,
+    Report,
+    Slot,
 )
-from war_gym.engine.views import write_view
-from war_gym.engine.watched import advance, is_forced, place_card, start
+from war_gym.engine.targets import write_meets
+from war_gym.rules import Rules
 
-SHAPING_SCALE = 5.0
-HOT_GAME_BYTES = dict(game_dtype(SHAPES[0]).fields or {})["face_up"][1] + LANES
-HOT_MEMORY_BYTES = memory_dtype(SHAPES[0]).itemsize
-
-# Where an episode stands between calls.
-UNDEALT, OPENING, READY, MOVING, OVER = range(5)
-SLOT = record(stage=np.int64, next_number=np.int64, strength=np.int64, dealt_strength=np.int64)
-PLAN = record(
-    seed=np.int64,
-    sight=np.int64,
-    free=np.bool_,
-    shaped=np.bool_,
-    limit_is_draw=np.bool_,
-    redeal_at_once=np.bool_,
-)
-# Why `step` is called: to take actions, to deal the UNDEALT, or to go on after opponents answered.
-ACT, RESET, RESUME = range(3)
-# The rows of its `flags` and of its `counts`.
-TERMINATED, TRUNCATED, WON = range(3)
-ROUNDS, WARS, FINAL_ROUNDS, FINAL_WARS = range(4)
+Step = Literal["pot", "card", "round"]
 
 
-@kernel
-def step(
-    games: Array,
-    memories: Array,
-    setups: Array,
-    scratch: Array,
-    slots: Array,
-    plans: Array,
-    pool: Array,
-    call: int,
-    actions: Array,
-    views: Array,
-    final_views: Array,
-    rewards: Array,
-    flags: Array,
-    counts: Array,
-) -> int:
-    """Take every episode as far as it can go. Return how many wait for an opponent's answer.
+class Opponents(Protocol):
+    """The players that the engine cannot play by itself."""
 
-    `pool` holds the strategy of each opponent that can be drawn.
+    @property
+    def followed(self) -> bool:
+        """Whether any of them must be shown every pot."""
+
+    def show(self, among: Array) -> None:
+        """Show the new pots among these games to those who follow them."""
+
+    def answer(self, asked: Array) -> None:
+        """Have the taker of each of these pots put it under."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """What an episode is."""
+
+    step: Step
+    view: View
+    shaping_scale: float  # 0 for a reward at the end alone
+    strengths: Strengths  # for that shaping
+    limit_is_draw: bool
+    redeal_at_once: bool  # in the step that ends a game, and not in the next
+    notes_choices: bool
+
+
+class EpisodeBatch(Batch):
+    """Each game draws its opponents from `pool`, which holds a fixed strategy or ASK for each.
+
+    `report` is overwritten by every call of `deal` and `step`. The views that they return are new.
     """
-    setup, plan, held = setups[0], plans[0], 0
-    for index in range(len(games)):
-        # A big batch outgrows the cache, and each game is too little work to hide the misses.
-        prefetch(games, index + 2, HOT_GAME_BYTES)
-        prefetch(memories, index + 2, HOT_MEMORY_BYTES * (memories.shape[1] > 0))
-        game, minds, slot = games[index], memories[index], slots[index]
-        stage, strategy = slot.stage, ASK
-        if call == RESUME and stage in (READY, OVER):
-            continue
-        if call == ACT:
-            stage = UNDEALT if stage == OVER else MOVING
-            if not plan.free:
-                strategy = actions[index]
-            elif stage == MOVING and game.status == WAITING and game.taker == 0:
-                place_card(game, minds, setup, actions[index])
-        while True:
-            if stage == UNDEALT:
-                _begin(game, minds, setup, plan.seed, slot.next_number, pool)
-                slot.next_number += len(games)
-                if plan.shaped:
-                    slot.strength = _own_strength(game, setup)
-                    slot.dealt_strength = _dealt_strength(game, setup)
-                stage, strategy = OPENING, ASK
-            advance(game, minds, setup, strategy)
-            asked = game.status == WAITING
-            if asked and game.taker != 0:
-                held += 1
-                break
-            if asked and plan.free and is_forced(game):
-                strategy = SMF
-                continue
-            if stage == MOVING:
-                if plan.shaped:
-                    gain = _own_strength(game, setup) - slot.strength
-                    rewards[index] = SHAPING_SCALE * gain / slot.dealt_strength
-                    slot.strength += gain
-                if not asked:
-                    result = _result(game, setup)
-                    truncated = game.status == LIMIT and not plan.limit_is_draw
-                    flags[TERMINATED, index], flags[TRUNCATED, index] = not truncated, truncated
-                    flags[WON, index] = result > 0
-                    counts[FINAL_ROUNDS, index], counts[FINAL_WARS, index] = game.rounds, game.wars
-                    if not plan.shaped:
-                        rewards[index] = result
-                    stage = UNDEALT if plan.redeal_at_once else OVER
-            out = final_views[index] if stage == UNDEALT else views[index]
-            write_view(out, game, minds, setup, scratch, 0, plan.sight, plan.free)
-            if stage != UNDEALT:
-                counts[ROUNDS, index], counts[WARS, index] = game.rounds, game.wars
-                stage = OVER if stage == OVER else READY
-                break
-        slot.stage = stage
-    return held
 
+    def __init__(
+        self,
+        rules: Rules,
+        size: int,
+        observers: int,
+        task: Task,
+        pool: Sequence[int],
+        followed: bool,
+    ) -> None:
+        logging = task.view.needs_log or followed
+        super().__init__(rules, size, observers, logging=logging, seat_0_ends_game=True)
+        self.task, self._view_size = task, task.view.size(rules)
+        self._pool = np.array(pool, np.int64)
+        self._slots = np.zeros(size, dtype_of(Slot))
+        plans = np.zeros(1, dtype_of(Plan))
+        plans["by_card"], plans["by_round"] = task.step == "card", task.step == "round"
+        plans["strength"], plans["followed"] = strength_by_rank(task.strengths, self.deck), followed
+        for name in ("shaping_scale", "limit_is_draw", "redeal_at_once", "notes_choices"):
+            plans[name] = getattr(task, name)
+        self._course = Course(
+            self._slots,
+            plans,
+            make_lens(task.view, rules, self.deck),
+            np.full(len(pool), ASK) if followed else self._pool,
+            np.zeros(size, np.int64),
+            np.zeros((size * task.notes_choices, rules.cards), np.uint8),
+        )
+        flags, counts = np.zeros((3, size), np.bool_), np.zeros((4, size), np.int64)
+        final_views = np.zeros((size * task.redeal_at_once, self._view_size), np.float32)
+        self.report = Report(np.zeros(size), *flags, *counts, final_views)  # type: ignore[call-arg]
 
-@compiled
-def _begin(game: Game, memories: Array, setup: Setup, seed: int, number: int, pool: Array) -> None:
-    start(game, memories, setup, seed, number)
-    game.strategy[0] = ASK
-    for seat in range(1, seat_count(game, setup)):
-        game.player[seat] = below(draw(game.key, SEATING, seat), len(pool))
-        game.strategy[seat] = pool[game.player[seat]]
+    def sequence(
+        self, slots: Array, seeds: Sequence[int], firsts: Array | int, stride: int
+    ) -> None:
+        """Have `slots` play games `first`, `first + stride` and so on, of one seed or one each."""
+        self._slots["seed"][slots] = [signed(seed) for seed in seeds]
+        self._slots["next_number"][slots], self._slots["stride"][slots] = firsts, stride
 
+    def deal(self, slots: Array, opponents: Opponents) -> Array:
+        """Start the next game in `slots`, and return every slot's view."""
+        self._slots["stage"][slots] = UNDEALT
+        return self._run(RESET, opponents)
 
-@compiled
-def _own_strength(game: Game, setup: Setup) -> int:
-    """The strength of seat 0's deck, and of the pot that waits for it."""
-    strength = deck_value(game, 0, setup.strength)
-    for index in range(pot_waiting(game)):
-        strength += setup.strength[game.pot[index]]
-    return strength
+    def step(self, actions: Array | int, opponents: Opponents) -> Array:
+        self._course.actions[:] = actions
+        return self._run(ACT, opponents)
 
+    def _run(self, call: int, opponents: Opponents) -> Array:
+        views = np.empty((len(self._games), self._view_size), np.float32)
+        arrays, span = (
+            (self._tables, self._course, self.report, self._scratch, views),
+            (0, len(views)),
+        )
+        while self._kernel(*arrays, call, span):
+            held = self.everyone[np.isin(self._slots["stage"], (OPENING, MOVING))]
+            opponents.show(held)
+            opponents.answer(held[self.takers(held) != 0])
+            call = RESUME
+        if opponents.followed:
+            opponents.show(self.everyone)
+        if self.task.view.search:
+            self._add_search(views, self.task.view, self.everyone, 0)
+        return views
 
-@compiled
-def _dealt_strength(game: Game, setup: Setup) -> int:
-    strength = 0
-    for seat in range(seat_count(game, setup)):
-        strength += deck_value(game, seat, setup.strength)
-    return strength
+    @cached_property
+    def _kernel(self) -> Callable[..., int]:
+        arrays = self._tables, self._course, self.report, self._scratch, self.report.final_views
+        return specialised(stepping.step, *arrays, ACT, (0, 0))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_kernel"}
 
-@inlined
-def _result(game: Game, setup: Setup) -> int:
-    if game.size[0] == 0:
-        return -1
-    for seat in range(1, seat_count(game, setup)):
-        if game.size[seat]:
-            return 0
-    return 1
+    def any_over(self) -> bool:
+        return bool((self._slots["stage"] == OVER).any())
+
+    def last_choice(self, index: int) -> list[int]:
+        """The ranks that the agent last put under in this game, if the task notes them."""
+        if not self.task.notes_choices:
+            return []
+        return list(self._course.choices[index, : self._slots["chosen"][index]].tolist())
+
+    def true_meets(self) -> Array:
+        """For each game, the true rank that the next place in seat 0's deck will meet, or 0."""
+        ranks = np.empty(len(self), np.int64)
+        write_meets(self._tables, self._pool, np.empty(1, self._games.dtype), ranks)
+        return ranks

@@ -1,76 +1,73 @@
 """Kernels that serve players who are asked. Each works on the games that `asked` lists."""
 
-from war_gym.engine.decks import pot_waiting
-from war_gym.engine.jit import kernel
-from war_gym.engine.orders import ACTION_COUNT, ASK, RANDOM, SMF, first_alike
-from war_gym.engine.state import WAITING, Array
-from war_gym.engine.views import write_view
-from war_gym.engine.watched import (
-    advance,
-    is_forced,
-    pick_up_any,
-    place_card,
-    start,
-    unplaced,
-)
+from war_gym.engine.belief.tables import Tables
+from war_gym.engine.compiler.jit import kernel
+from war_gym.engine.compiler.records import Array, Rows
+from war_gym.engine.flow import advance, pick_up_any, place_card, start
+from war_gym.engine.game.orders import first_alike
+from war_gym.engine.game.placing import is_forced, unplaced
+from war_gym.engine.game.state import WAITING
+from war_gym.engine.game.strategies import ACTION_COUNT, ASK, SMF
+from war_gym.engine.game.verdicts import STOPPED, is_terminal, score, verdict
+from war_gym.engine.observe.sight import Lens, Scratch
+from war_gym.engine.observe.views import write_view
 from war_gym.rules import LOWEST_RANK
 
 
 @kernel
-def start_all(games: Array, memories: Array, setups: Array, seed: int, first: int) -> None:
-    for index in range(len(games)):
-        start(games[index], memories[index], setups[0], seed, first + index)
+def start_all(tables: Tables, seed: int, first: int) -> None:
+    for index in range(len(tables.games)):
+        start(tables.games[index], tables.beliefs[index], tables.setups[0], seed, first + index)
 
 
 @kernel
-def play_on(games: Array, memories: Array, setups: Array, asked: Array) -> None:
+def play_on(tables: Tables, asked: Array) -> None:
     for index in asked:
-        advance(games[index], memories[index], setups[0], ASK)
+        advance(tables.games[index], tables.beliefs[index], tables.setups[0], ASK)
 
 
 @kernel
-def pick_up_by(
-    games: Array, memories: Array, setups: Array, asked: Array, strategies: Array
-) -> None:
+def pick_up_by(tables: Tables, asked: Array, strategies: Array) -> None:
     for row, index in enumerate(asked):
-        pick_up_any(games[index], memories[index], setups[0], strategies[row])
+        pick_up_any(tables.games[index], tables.beliefs[index], tables.setups[0], strategies[row])
 
 
 @kernel
-def place_cards(games: Array, memories: Array, setups: Array, asked: Array, actions: Array) -> None:
+def place_cards(tables: Tables, asked: Array, actions: Array) -> None:
     for row, index in enumerate(asked):
-        place_card(games[index], memories[index], setups[0], actions[row])
+        place_card(tables.games[index], tables.beliefs[index], tables.setups[0], actions[row])
 
 
 @kernel
 def observe(
-    games: Array,
-    memories: Array,
-    setups: Array,
-    scratch: Array,
+    tables: Tables,
+    lenses: Rows[Lens],
+    scratch: Rows[Scratch],
     asked: Array,
     seats: Array,
-    view: int,
-    free: bool,
     views: Array,
 ) -> None:
     for row, index in enumerate(asked):
-        write_view(
-            views[row], games[index], memories[index], setups[0], scratch, seats[row], view, free
-        )
+        game, beliefs = tables.games[index], tables.beliefs[index]
+        write_view(views[row], game, seats[row], beliefs, tables.setups[0], lenses[0], scratch[0])
 
 
 @kernel
-def mark_actions(games: Array, setups: Array, asked: Array, free: bool, masks: Array) -> None:
+def mark_actions(tables: Tables, asked: Array, seats: Array, by_card: bool, masks: Array) -> None:
     """Mark one action for each distinct result. With no pot, or no choice, that is action 0."""
     for row, index in enumerate(asked):
-        game = games[index]
-        if free:
-            masks[row, 0] = game.status != WAITING
-            for slot in range(game.placed, pot_waiting(game)):
+        game = tables.games[index]
+        choosing = game.status == WAITING and game.taker == seats[row]
+        masks[row, 0] = not (choosing and by_card)
+        if choosing and by_card:
+            for slot in range(game.placed, game.pot_size):
                 masks[row, unplaced(game, slot) - LOWEST_RANK] = True
-            continue
-        masks[row, RANDOM] = True
-        if game.status == WAITING and not is_forced(game):
+        elif choosing and not is_forced(game):
             for action in range(SMF, ACTION_COUNT):
-                masks[row, action] = first_alike(game, setups[0], action) == action
+                masks[row, action] = first_alike(game, tables.setups[0], action) == action
+
+
+@kernel
+def judge(tables: Tables, index: int, seat: int, limit_is_draw: bool) -> tuple[int, bool, bool]:
+    decided = verdict(tables.games[index], seat, limit_is_draw)
+    return score(decided), is_terminal(decided), decided == STOPPED

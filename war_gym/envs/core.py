@@ -1,33 +1,19 @@
 """What the single, vector and SB3 environments share: a batch of episodes, checked at the edge."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from war_gym.engine import episodes
-from war_gym.engine.batch import Batch, action_count, signed
-from war_gym.engine.layout import VIEWS, checked_view, layout, view_size
-from war_gym.engine.orders import ACTION_COUNT
-from war_gym.engine.setup import give_decks
-from war_gym.engine.state import Array
-from war_gym.envs.scene import RENDER_MODES, Scene, read_scene
+from war_gym.engine import Array, EpisodeBatch, Task, View
+from war_gym.envs.versions import Version, get_version
 from war_gym.limits import MAX_BATCH, checked_seed, one_of, whole
-from war_gym.players.base import answer
 from war_gym.players.lookup import PlayersLike, get_players
+from war_gym.players.seating import Seating
+from war_gym.render.scene import RENDER_MODES, Scene, read_scene
 from war_gym.rules import Rules, as_rules, checked_decks, require_own_cards
-
-
-class Step(NamedTuple):
-    """New arrays, a row or column a game. `episodes` names the rows of `flags` and `counts`."""
-
-    views: Array
-    final_views: Array  # of games that were dealt again at once. Reused: copy what you keep
-    rewards: Array
-    flags: Array
-    counts: Array
 
 
 def env_rules(rules: Rules | str) -> Rules:
@@ -62,8 +48,11 @@ def fresh_seed(generator: np.random.Generator) -> int:
     return int(generator.integers(2**63))
 
 
-def view_space(rules: Rules, view: str, free: bool) -> spaces.Box:
-    return spaces.Box(-1, 1, (view_size(rules, view, free),), np.float32)
+def view_space(version: Version, view: View, rules: Rules) -> spaces.Box:
+    """It says whose it is, since a saved model keeps its space and nothing else of the id."""
+    space = spaces.Box(-1, 1, (view.size(rules),), np.float32)
+    vars(space).update(env_id=version.id, view=view.name)
+    return space
 
 
 class Episodes:
@@ -72,108 +61,85 @@ class Episodes:
     def __init__(
         self,
         size: int,
-        free: bool,
         redeal_at_once: bool,
         *,
-        opponent: PlayersLike = "all",
-        observation: str = "memory",
+        env: str,
+        opponent: PlayersLike | None = None,
+        observation: str | None = None,
         reward: str = "win",
-        rules: Rules | str = "paper",
+        rules: Rules | str | None = None,
         at_limit: str = "truncate",
         render_mode: str | None = None,
     ) -> None:
-        self.size, self.free = whole("num_envs", size, 1, MAX_BATCH), free
-        self.rules, self.view = env_rules(rules), checked_view(observation, free)
+        self.size, self.version = whole("num_envs", size, 1, MAX_BATCH), get_version(env)
+        self.rules = env_rules(self.version.rules if rules is None else rules)
+        self.version.check(self.rules)
+        self.view = self.version.view(observation)
         self.render_mode = checked_render_mode(render_mode)
-        self.opponents = get_players(opponent)
+        self.opponents = get_players(self.version.opponent if opponent is None else opponent)
         for player in self.opponents:
             player.check(self.rules)
-        watchers = int(self.view in ("memory", "lookahead"))
+        shaped = one_of("reward", reward, ("win", "shaped")) == "shaped"
+        task = Task(
+            step=self.version.step,
+            view=self.view,
+            shaping_scale=self.version.shaping_scale * shaped,
+            strengths=self.version.strengths,
+            limit_is_draw=limit_is_draw(at_limit),
+            redeal_at_once=redeal_at_once,
+            notes_choices=self.render_mode is not None,
+        )
+        observers = int(self.view.remembers)
         if any(player.remembers for player in self.opponents):
-            watchers = self.rules.players
-        self.batch = Batch(self.rules, self.size, watchers)
-        self.batch.setups["seat_0_ends_game"] = True
+            observers = self.rules.players
+        pool = [player.strategy for player in self.opponents]
+        followed = any(player.follows for player in self.opponents)
+        self.batch = EpisodeBatch(self.rules, self.size, observers, task, pool, followed)
+        self.report = self.batch.report
+        self._seating = Seating(self.batch, self.opponents, first_seat=1)
 
-        self.layout = layout(self.rules, self.view, free)
-        self.observation_space = view_space(self.rules, self.view, free)
-        self.action_count = action_count(self.rules, free)
-        self._view_size = view_size(self.rules, self.view, free)
-        # Freeing two arrays this big in each step makes malloc hand their pages back every time.
-        self._final_views = np.zeros((self.size * redeal_at_once, self._view_size), np.float32)
-        self._pool = np.array([player.strategy for player in self.opponents])
-        self._slots = np.zeros(self.size, episodes.SLOT)
-        self._plans = np.zeros(1, episodes.PLAN)
-        self._plans["sight"], self._plans["free"] = VIEWS.index(self.view), free
-        self._plans["shaped"] = one_of("reward", reward, ("win", "shaped")) == "shaped"
-        self._plans["limit_is_draw"] = limit_is_draw(at_limit)
-        self._plans["redeal_at_once"] = redeal_at_once
-        self._chosen: dict[int, tuple[int, list[int]]] = {}  # by slot: a game's key, an order
+        self.layout = self.view.layout(self.rules)
+        self.observation_space = view_space(self.version, self.view, self.rules)
+        self.action_count = self.version.action_count(self.rules)
         self.seeded = self.started = False
 
     def reset(
         self, seed: int | None, options: dict[str, Any] | None = None, mask: Array | None = None
-    ) -> Step:
+    ) -> Array:
         """Deal the next games, or with a seed its first ones. `mask` picks the slots to deal."""
-        decks = env_decks(options, self.rules)
+        decks, batch = env_decks(options, self.rules), self.batch
         if mask is not None and not self.started and not mask.all():
             raise ValueError("the first reset must deal every game, so it takes no reset_mask")
+        slots = batch.everyone if mask is None else batch.everyone[mask]
         if seed is not None:
-            self.batch.seed, self.seeded = checked_seed(seed), True
-            self._plans["seed"] = signed(self.batch.seed)
-            self._slots["next_number"] = self.batch.everyone
-            self._chosen.clear()
-        self._slots["stage"][slice(None) if mask is None else mask] = episodes.UNDEALT
-        give_decks(self.batch.setups, decks)
+            batch.sequence(slots, [checked_seed(seed)], slots, self.size)
+            self.seeded = True
+        batch.give_decks(decks)
+        self.started = False  # an opponent that raises leaves the games part way
         try:
-            return self._run(episodes.RESET, self.batch.everyone)
+            views = batch.deal(slots, self._seating)
         finally:
-            give_decks(self.batch.setups, None)
+            batch.give_decks(None)
+        self.started = True
+        return views
 
-    def step(self, actions: Array) -> Step:
-        """`actions` are int64 and already checked."""
+    def step(self, actions: Array | int) -> Array:
+        """`actions` are already checked. Return new views; the rest is in `report`."""
         if not self.started:
             raise ResetNeeded("call reset() before step(), and again after an opponent has failed")
-        if self.render_mode:
-            for index in self.batch.waiting(self.batch.everyone):
-                cards = self.batch.preview(index, actions[index], self.free)
-                self._chosen[index] = self.batch.games["key"][index], cards
-        return self._run(episodes.ACT, actions)
-
-    def _run(self, call: int, actions: Array) -> Step:
-        size, batch = self.size, self.batch
-        step = Step(
-            np.empty((size, self._view_size), np.float32),
-            self._final_views,
-            np.zeros(size),
-            np.zeros((3, size), np.bool_),
-            np.empty((4, size), np.int64),
-        )
-        state = batch.games, batch.memories, batch.setups, batch.scratch, self._slots, self._plans
-        self.started = False  # an opponent that raises leaves the games part way through a step
-        while episodes.step(*state, self._pool, call, actions, *step):
-            held = np.isin(self._slots["stage"], (episodes.OPENING, episodes.MOVING))
-            answer(batch, self.opponents, batch.everyone[held])
-            call = episodes.RESUME
+        self.started = False
+        views = self.batch.step(actions, self._seating)
         self.started = True
-        if self.view == "lookahead":
-            deciding = batch.waiting(batch.everyone)
-            step.views[deciding, -2 * ACTION_COUNT :] = batch.look_ahead(deciding)
-        return step
-
-    def any_over(self) -> bool:
-        return bool((self._slots["stage"] == episodes.OVER).any())
+        return views
 
     def action_masks(self) -> Array:
-        return self.batch.action_masks(self.batch.everyone, self.free)
+        return self.batch.action_masks(self.batch.everyone, self.version.by_card, seat=0)
 
     def scene(self, index: int) -> Scene:
         """A game as the agent sees it, or with the full view as it is."""
         if not self.started:
             raise ResetNeeded("call reset() before render()")
-        game = self.batch.games[index]
-        others = [self.opponents[player].name for player in game["player"][1 : self.rules.players]]
-        scene = read_scene(
-            self.batch, index, ["Agent", *others], None if self.view == "full" else 0
-        )
-        key, cards = self._chosen.get(index, (None, []))
-        return replace(scene, chosen=cards) if key == game["key"] else scene
+        game = self.batch.game(index)
+        others = [self.opponents[game.player(seat)].name for seat in game.seats[1:]]
+        scene = read_scene(self.batch, index, ["Agent", *others], None if self.view.sees_all else 0)
+        return replace(scene, chosen=self.batch.last_choice(index))

@@ -6,12 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from war_gym.engine import reading
-from war_gym.engine.batch import Batch
-from war_gym.engine.layout import checked_view, layout
-from war_gym.engine.orders import ACTION_COUNT, ASK
-from war_gym.engine.setup import give_decks
-from war_gym.engine.state import LIMIT, WAITING, WIN, Array
+from war_gym.engine import ACTION_COUNT, Array, Batch
 from war_gym.envs.core import (
     checked_render_mode,
     env_decks,
@@ -20,10 +15,11 @@ from war_gym.envs.core import (
     limit_is_draw,
     view_space,
 )
-from war_gym.envs.scene import read_scene
-from war_gym.envs.screen import METADATA, Screen
+from war_gym.envs.versions import get_version
 from war_gym.extras import require
 from war_gym.limits import checked_action, checked_seed, one_of
+from war_gym.render.scene import read_scene
+from war_gym.render.screen import METADATA, Screen
 from war_gym.rules import Rules
 
 require("multiagent")
@@ -44,12 +40,14 @@ class WarAECEnv(AECEnv):  # type: ignore[misc]
         render_mode: str | None = None,
     ) -> None:
         super().__init__()
-        self.rules, self.view = env_rules(rules), checked_view(observation, False)
-        self.layout = layout(self.rules, self.view, False)
+        self.rules, self.version = env_rules(rules), get_version("War-v0")
+        self._view = self.version.view(observation)
+        self.view, self.layout = self._view.name, self._view.layout(self.rules)
         self.render_mode = checked_render_mode(render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self.observation_spaces = {
-            agent: view_space(self.rules, self.view, False) for agent in self.possible_agents
+            agent: view_space(self.version, self._view, self.rules)
+            for agent in self.possible_agents
         }
         self.action_spaces = {
             agent: spaces.Discrete(ACTION_COUNT) for agent in self.possible_agents
@@ -57,8 +55,7 @@ class WarAECEnv(AECEnv):  # type: ignore[misc]
         self.agents: list[str] = []
         self._limit_is_draw = limit_is_draw(at_limit)
         self._screen = Screen(self.render_mode)
-        self._batch = Batch(self.rules, 1, watchers=self.rules.players)
-        self._batch.games["strategy"] = ASK
+        self._batch = Batch(self.rules, 1, observers=self.rules.players)
         self._next_game: tuple[int, int] | None = None  # a seed, and a game's number
 
     def observation_space(self, agent: str) -> spaces.Space[Array]:
@@ -68,7 +65,7 @@ class WarAECEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        give_decks(self._batch.setups, env_decks(options, self.rules))
+        self._batch.give_decks(env_decks(options, self.rules))
         if seed is None:
             seed, number = self._next_game or (fresh_seed(np.random.default_rng()), 0)
         else:
@@ -101,10 +98,10 @@ class WarAECEnv(AECEnv):  # type: ignore[misc]
     def _play_on(self) -> None:
         batch = self._batch
         batch.play_on(batch.everyone)
-        game = batch.games[0]
-        taker = self.possible_agents[max(game["taker"], 0)]
+        game = batch.game(0)
+        taker = self.possible_agents[game.taker or 0]
         self.agent_selection = taker if taker in self.agents else self.agents[0]
-        counts = {"rounds": int(game["rounds"]), "wars": int(game["wars"])}
+        counts = {"rounds": game.rounds, "wars": game.wars}
         no_pot = np.eye(ACTION_COUNT, dtype=np.int8)[0]
         self.infos = {agent: {**counts, "action_mask": no_pot.copy()} for agent in self.agents}
         mask = batch.action_masks(batch.everyone, False)[0]
@@ -113,20 +110,16 @@ class WarAECEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def _score(self) -> None:
-        game = self._batch.games[0]
-        status = game["status"]
         for agent in self.agents:
-            seat = self.possible_agents.index(agent)
-            out = not (game["size"][seat] or reading.pile(game, seat))
-            truncated = bool(status == LIMIT) and not (out or self._limit_is_draw)
-            self.rewards[agent] = -1.0 if out else float(status == WIN)
-            self.truncations[agent] = truncated
-            self.terminations[agent] = out or bool(status != WAITING and not truncated)
+            verdict = self._batch.verdict(0, self.possible_agents.index(agent), self._limit_is_draw)
+            self.rewards[agent] = float(verdict.score)
+            self.terminations[agent] = verdict.terminated
+            self.truncations[agent] = verdict.truncated
 
     def observe(self, agent: str) -> Array:
         batch = self._dealt("observe")
         seat = self.possible_agents.index(one_of("agent", agent, self.possible_agents))
-        return batch.observe(batch.everyone, self.view, seat=seat)[0]
+        return batch.observe(batch.everyone, self._view, seat=seat)[0]
 
     def render(self) -> Any:
         """The table as a spectator sees it, with every card on show."""

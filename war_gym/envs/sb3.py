@@ -6,21 +6,11 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from war_gym.engine.episodes import (
-    FINAL_ROUNDS,
-    FINAL_WARS,
-    ROUNDS,
-    TERMINATED,
-    TRUNCATED,
-    WARS,
-    WON,
-)
-from war_gym.engine.state import Array
-from war_gym.envs.core import Episodes, Step, fresh_seed
-from war_gym.envs.screen import METADATA, Screen
+from war_gym.engine import Array, Report
+from war_gym.envs.core import Episodes, fresh_seed
 from war_gym.extras import require
 from war_gym.limits import checked_actions
-from war_gym.players.policy import ENV_IDS
+from war_gym.render.screen import METADATA, Screen
 
 require("train")
 
@@ -30,15 +20,15 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices 
 class WarVecEnv(VecEnv):
     """`num_envs` games of War-v0. It reports episodes itself, so it needs no `VecMonitor`."""
 
-    free = False
+    env_id = "War-v0"
 
     def __init__(self, num_envs: int = 1, **arguments: Any) -> None:
-        self.episodes = Episodes(num_envs, self.free, True, **arguments)
+        self.episodes = Episodes(num_envs, True, **{"env": self.env_id} | arguments)
         self.rules, self.layout = self.episodes.rules, self.episodes.layout
+        self.version = self.episodes.version
         self.render_mode = self.episodes.render_mode
         actions = spaces.Discrete(self.episodes.action_count)
         super().__init__(self.episodes.size, self.episodes.observation_space, actions)
-        vars(self.observation_space).update(env_id=ENV_IDS[self.free], view=self.episodes.view)
         self.metadata |= METADATA
         self._screen = Screen(self.render_mode)
         self._returns = np.zeros(self.num_envs)
@@ -52,34 +42,34 @@ class WarVecEnv(VecEnv):
             seed = fresh_seed(np.random.default_rng())
         if any(repr(other) != repr(options[0]) for other in options):
             raise ValueError("every game of a WarVecEnv takes the same options")
-        step = self.episodes.reset(seed, options[0])
+        views = self.episodes.reset(seed, options[0])
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = self._lengths[:] = 0
-        self.reset_infos = _infos(step)
-        return step.views
+        self.reset_infos = _infos(self.episodes.report)
+        return views
 
     def step_async(self, actions: Array) -> None:
         self._actions = checked_actions(actions, self.num_envs, self.episodes.action_count)
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        step = self.episodes.step(self._actions)
-        self._returns += step.rewards
+        views, report = self.episodes.step(self._actions), self.episodes.report
+        self._returns += report.rewards
         self._lengths += 1
-        infos, ended = _infos(step), step.flags[TERMINATED] | step.flags[TRUNCATED]
+        infos, ended = _infos(report), report.terminated | report.truncated
         for index in np.flatnonzero(ended).tolist():
-            self.reset_infos[index], infos[index] = infos[index], self._final_info(step, index)
+            self.reset_infos[index], infos[index] = infos[index], self._final_info(report, index)
         self._returns[ended] = self._lengths[ended] = 0
-        return step.views, step.rewards.astype(np.float32), ended, infos
+        return views, report.rewards.astype(np.float32), ended, infos
 
-    def _final_info(self, step: Step, index: int) -> dict[str, Any]:
+    def _final_info(self, report: Report, index: int) -> dict[str, Any]:
         seconds = time.time() - self._started_at
         return {
-            "rounds": step.counts.item(FINAL_ROUNDS, index),
-            "wars": step.counts.item(FINAL_WARS, index),
-            "is_success": step.flags.item(WON, index),
-            "TimeLimit.truncated": step.flags.item(TRUNCATED, index),
-            "terminal_observation": step.final_views[index].copy(),
+            "rounds": report.final_rounds.item(index),
+            "wars": report.final_wars.item(index),
+            "is_success": report.won.item(index),
+            "TimeLimit.truncated": report.truncated.item(index),
+            "terminal_observation": report.final_views[index].copy(),
             "episode": {
                 "r": self._returns.item(index),
                 "l": self._lengths.item(index),
@@ -126,9 +116,9 @@ class WarVecEnv(VecEnv):
 class WarFreeVecEnv(WarVecEnv):
     """`num_envs` games of WarFree-v0."""
 
-    free = True
+    env_id = "WarFree-v0"
 
 
-def _infos(step: Step) -> list[dict[str, Any]]:
-    counts = zip(step.counts[ROUNDS].tolist(), step.counts[WARS].tolist(), strict=True)
+def _infos(report: Report) -> list[dict[str, Any]]:
+    counts = zip(report.rounds.tolist(), report.wars.tolist(), strict=True)
     return [{"rounds": rounds, "wars": wars} for rounds, wars in counts]

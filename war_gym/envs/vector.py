@@ -8,26 +8,17 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from war_gym.engine.episodes import (
-    FINAL_ROUNDS,
-    FINAL_WARS,
-    ROUNDS,
-    TERMINATED,
-    TRUNCATED,
-    WARS,
-    WON,
-)
-from war_gym.engine.state import Array
-from war_gym.envs.core import Episodes, Step, fresh_seed
-from war_gym.envs.screen import METADATA, Screen
+from war_gym.engine import Array, Report
+from war_gym.envs.core import Episodes, fresh_seed
 from war_gym.limits import checked_actions, checked_seed, one_of
+from war_gym.render.screen import METADATA, Screen
 
 
 class WarVectorEnv(VectorEnv[Array, Array, Array]):
     """`num_envs` games of War-v0, stepped by one compiled call."""
 
     metadata = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
-    free = False
+    env_id = "War-v0"
 
     def __init__(
         self,
@@ -41,9 +32,10 @@ class WarVectorEnv(VectorEnv[Array, Array, Array]):
         self.autoreset_mode = autoreset_mode
         self.metadata = {**self.metadata, "autoreset_mode": autoreset_mode}
         same_step = autoreset_mode == AutoresetMode.SAME_STEP
-        self.episodes = Episodes(num_envs, self.free, same_step, **arguments)
+        self.episodes = Episodes(num_envs, same_step, **{"env": self.env_id} | arguments)
         self.num_envs = self.episodes.size
         self.rules, self.layout = self.episodes.rules, self.episodes.layout
+        self.version = self.episodes.version
         self.single_observation_space = self.episodes.observation_space
         self.single_action_space = spaces.Discrete(self.episodes.action_count)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -63,28 +55,27 @@ class WarVectorEnv(VectorEnv[Array, Array, Array]):
         super().reset(seed=seed)
         if seed is None and not self.episodes.seeded:
             seed = fresh_seed(self.np_random)
-        step = self.episodes.reset(seed, options, mask)
-        return step.views, self._report(step)
+        return self.episodes.reset(seed, options, mask), self._report()
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         actions = checked_actions(actions, self.num_envs, self.episodes.action_count)
-        if self.autoreset_mode == AutoresetMode.DISABLED and self.episodes.any_over():
+        if self.autoreset_mode == AutoresetMode.DISABLED and self.episodes.batch.any_over():
             raise ResetNeeded('a game is over: call reset(options={"reset_mask": ...}) first')
-        step = self.episodes.step(actions)
-        terminated, truncated = step.flags[TERMINATED], step.flags[TRUNCATED]
-        infos, ended = self._report(step), terminated | truncated
+        views, report = self.episodes.step(actions), self.episodes.report
+        terminated, truncated = report.terminated.copy(), report.truncated.copy()
+        infos, ended = self._report(), terminated | truncated
         if ended.any():
-            won = _entry("is_success", step.flags[WON], ended)
+            won = _entry("is_success", report.won.copy(), ended)
             same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
-            infos |= _final_entries(step, ended, won) if same_step else won
-        return step.views, step.rewards, terminated, truncated, infos
+            infos |= _final_entries(report, ended, won) if same_step else won
+        return views, report.rewards.copy(), terminated, truncated, infos
 
-    def _report(self, step: Step) -> dict[str, Any]:
+    def _report(self) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        every = np.ones(self.num_envs, np.bool_)
-        return _entry("rounds", step.counts[ROUNDS], every) | _entry(
-            "wars", step.counts[WARS], every
+        report, every = self.episodes.report, np.ones(self.num_envs, np.bool_)
+        return _entry("rounds", report.rounds.copy(), every) | _entry(
+            "wars", report.wars.copy(), every
         )
 
     def action_masks(self) -> Array:
@@ -103,17 +94,17 @@ class WarVectorEnv(VectorEnv[Array, Array, Array]):
 class WarFreeVectorEnv(WarVectorEnv):
     """`num_envs` games of WarFree-v0."""
 
-    free = True
+    env_id = "WarFree-v0"
 
 
 def _entry(key: str, values: Any, present: Array) -> dict[str, Any]:
     return {key: values, f"_{key}": present.copy()}
 
 
-def _final_entries(step: Step, ended: Array, won: dict[str, Any]) -> dict[str, Any]:
+def _final_entries(report: Report, ended: Array, won: dict[str, Any]) -> dict[str, Any]:
     views = np.full(len(ended), None, object)
     for index in np.flatnonzero(ended):
-        views[index] = step.final_views[index].copy()
-    rounds = _entry("rounds", step.counts[FINAL_ROUNDS] * ended, ended)
-    wars = _entry("wars", step.counts[FINAL_WARS] * ended, ended)
+        views[index] = report.final_views[index].copy()
+    rounds = _entry("rounds", report.final_rounds * ended, ended)
+    wars = _entry("wars", report.final_wars * ended, ended)
     return _entry("final_obs", views, ended) | _entry("final_info", rounds | wars | won, ended)

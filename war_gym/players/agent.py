@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from war_gym.engine.state import Array
+from war_gym.engine import Array
 from war_gym.players.policy import Policy
 from war_gym.rules import Rules
 

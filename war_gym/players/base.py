@@ -1,12 +1,6 @@
 """What every player is, and the fixed strategies."""
 
-from collections.abc import Sequence
-
-import numpy as np
-
-from war_gym.engine.batch import Batch
-from war_gym.engine.orders import ASK, BY_CHANCE, STRATEGIES
-from war_gym.engine.state import Array
+from war_gym.engine import ASK, STRATEGIES, Array, Batch, is_by_chance
 from war_gym.rules import Rules
 
 
@@ -19,7 +13,8 @@ class Player:
 
     name: str
     strategy = ASK  # what the engine does with this player's pots
-    remembers = False
+    remembers = False  # its seat needs a belief
+    follows = False  # it must `see` every pot, and the batch must keep a log
     knows_only_its_deck = False
     by_chance = False
     games_at_once = 1000  # about a second's work or less, so that Ctrl-C is heard
@@ -37,6 +32,14 @@ class Player:
                 f"and {self.name} is not one"
             )
 
+    def seated(self, batch: Batch) -> "Player":
+        """The player for one batch. One that keeps state returns a new object to hold it."""
+        return self
+
+    def see(self, batch: Batch, games: Array, seat: int) -> None:
+        """Look from `seat` at each game's new pot, whoever took it. Round 1 begins a game."""
+        raise NotImplementedError
+
     def move(self, batch: Batch, asked: Array) -> None:
         """Put under the waiting pot of each asked game."""
         raise NotImplementedError
@@ -53,7 +56,7 @@ class Fixed(Player):
     def __init__(self, name: str) -> None:
         self.name = name
         self.strategy = STRATEGIES.index(name)
-        self.by_chance = bool(BY_CHANCE >> self.strategy & 1)
+        self.by_chance = is_by_chance(self.strategy)
 
     def check(self, rules: Rules) -> None:
         if self.by_chance:
@@ -62,11 +65,4 @@ class Fixed(Player):
             raise ValueError("max_rounds=None needs a game without chance, not a shuffled pile")
 
     def move(self, batch: Batch, asked: Array) -> None:
-        batch.pick_up(asked, np.full(len(asked), self.strategy))
-
-
-def answer(batch: Batch, players: Sequence[Player], asked: Array) -> None:
-    """Have each asked game's taker move. The games' `player` fields index `players`."""
-    takers = batch.games["player"][asked, batch.games["taker"][asked]]
-    for taker in np.unique(takers):
-        players[taker].move(batch, asked[takers == taker])
+        batch.pick_up(asked, self.strategy)

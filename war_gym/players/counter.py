@@ -1,10 +1,11 @@
 """The players that count cards and search."""
 
-from war_gym.engine.batch import Batch
-from war_gym.engine.orders import SMF
-from war_gym.engine.state import Array
+from war_gym.engine import AS_ORDERED, SMF, Array, Batch, Search
 from war_gym.limits import MAX_SAMPLES, whole
 from war_gym.players.base import Player
+
+# Released players keep their games, so a search that is tuned needs a new name.
+STRENGTHS = (20, 20, 25, 30, 35, 45, 55, 70, 90, 120, 170, 260, 600)
 
 
 class Counter(Player):
@@ -20,8 +21,18 @@ class Counter(Player):
             self.name += f":{self.samples}"
         self.games_at_once = min(256, 1 + 16_000 // self.samples)
 
+    @property
+    def search(self) -> Search:
+        return Search(
+            samples=self.samples,
+            strengths=STRENGTHS,
+            follow_up_cards=8,
+            swap_passes=3,
+            longest_swapped_pot=26,  # the work grows with the cube of the pot
+        )
+
     def move(self, batch: Batch, asked: Array) -> None:
-        values = batch.action_values(asked, self.samples)
+        values = batch.action_values(asked, self.search)
         batch.pick_up(asked, SMF + values[:, SMF:].argmax(axis=1))
 
 
@@ -29,5 +40,5 @@ class CounterFree(Counter):
     """Starts from Counter's choice, and swaps cards for as long as that helps."""
 
     def move(self, batch: Batch, asked: Array) -> None:
-        batch.find_orders(asked, self.samples)
-        batch.pick_up_as_ordered(asked)
+        batch.find_orders(asked, self.search)
+        batch.pick_up(asked, AS_ORDERED)

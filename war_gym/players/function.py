@@ -6,11 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from war_gym.engine import reading
-from war_gym.engine.batch import Batch
-from war_gym.engine.orders import STRATEGIES
-from war_gym.engine.state import Array
-from war_gym.engine.watched import NO_STRATEGY
+from war_gym.engine import AS_ORDERED, STRATEGIES, Array, Batch
 from war_gym.limits import one_of, whole
 from war_gym.players.base import Player, PlayerError
 from war_gym.rules import Rules
@@ -47,15 +43,14 @@ Strategy = Callable[[Turn], str | Iterable[int]]
 
 
 def read_turn(batch: Batch, index: int) -> Turn:
-    game, players = batch.games[index], batch.rules.players
-    taker = int(game["taker"])
-    memory = batch.memories[index, taker]
+    game, players = batch.game(index), batch.rules.players
+    taker = game.taker or 0
     seats = [(taker + turn) % players for turn in range(players)]
     return Turn(
-        piles=tuple(tuple(reading.pile(game, seat)) for seat in seats),
-        decks=tuple(tuple(reading.known_deck(game, memory, seat)) for seat in seats),
-        last_pick_ups=tuple(reading.action_names(int(game["fits_last"][seat])) for seat in seats),
-        round=int(game["rounds"]),
+        piles=tuple(tuple(game.pile(seat)) for seat in seats),
+        decks=tuple(tuple(game.known_deck(seat, taker)) for seat in seats),
+        last_pick_ups=tuple(map(game.last_pick_up, seats)),
+        round=game.rounds,
         rules=batch.rules,
     )
 
@@ -71,8 +66,8 @@ class FunctionPlayer(Player):
         batch.pick_up(asked, [self._choose(batch, index) for index in asked])
 
     def _choose(self, batch: Batch, index: int) -> int:
-        turn = read_turn(batch, index)
-        where = f"in round {turn.round} of game {batch.games['number'][index]}, seed {batch.seed}"
+        turn, game = read_turn(batch, index), batch.game(index)
+        where = f"in round {turn.round} of game {game.number}, seed {game.seed}"
         try:
             choice = self.function(turn)
             if isinstance(choice, Iterable) and not isinstance(choice, str):
@@ -85,7 +80,7 @@ class FunctionPlayer(Player):
             batch.set_order(index, _checked_order(choice, turn.pot))
         except (TypeError, ValueError) as error:
             raise PlayerError(f"{self.name} returned {choice!r:.200} {where}: {error}") from None
-        return NO_STRATEGY
+        return AS_ORDERED
 
 
 def _checked_order(choice: Any, pot: list[int]) -> list[int]:

@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 from gymnasium.wrappers import FlattenObservation, FrameStackObservation, NormalizeObservation
 
-from war_gym.engine.state import Array
+from war_gym.engine import Array
 
 OWN_POLICY = "write a war_gym.Policy that applies it, and then calls the model"
 

@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TypeAlias
 
-from war_gym.engine.orders import ACTIONS, STRATEGIES
+from war_gym.engine import ACTIONS, STRATEGIES
 from war_gym.limits import one_of
 from war_gym.players.base import Fixed, Player, PlayerError
 from war_gym.players.counter import Counter, CounterFree

@@ -6,12 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from war_gym.engine.batch import Batch, action_count
-from war_gym.engine.dense import dense
-from war_gym.engine.layout import columns
-from war_gym.engine.state import Array
+from war_gym.engine import Array, Batch
 from war_gym.limits import one_of
 from war_gym.players.agent import Agent, Stored
+from war_gym.players.dense import dense
 from war_gym.rules import Rules
 
 Layers = Sequence[tuple[Array, Array]]  # each a matrix of inputs by outputs, and its biases
@@ -66,13 +64,13 @@ class Network(Agent):
     def _check_layers(self) -> None:
         widths = [len(self.columns(self.rules))]
         widths += [biases.size for _, biases in self.layers[:-1]]
-        widths.append(action_count(self.rules, self.free))
+        widths.append(self.version.action_count(self.rules))
         shapes = [(weights.shape, biases.shape) for weights, biases in self.layers]
         if shapes != [(shape, shape[1:]) for shape in pairwise(widths)]:
             raise ValueError(f"its layers do not fit the {self.view} view of {self.env}")
 
     def columns(self, rules: Rules) -> list[int]:
-        return columns(rules, self.view, self.free, self.parts)
+        return self.shown.columns(rules, self.parts)
 
     def binding_fields(self, rules: Rules) -> tuple[str, ...]:
         """The size of the table matters only if some of the parts go by seat."""

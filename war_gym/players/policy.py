@@ -7,21 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from war_gym.engine.batch import Batch, action_count
-from war_gym.engine.layout import checked_view, view_size
-from war_gym.engine.state import Array
-from war_gym.limits import checked_actions, one_of
+from war_gym.engine import Array, Batch
+from war_gym.envs.versions import get_version
+from war_gym.limits import checked_actions
 from war_gym.players.base import Player, PlayerError
 from war_gym.players.exclusive import one_at_a_time
 from war_gym.players.sb3 import Model
 from war_gym.players.states import States
 from war_gym.rules import Rules
-
-ENV_IDS = ("War-v0", "WarFree-v0")
-
-
-def is_free(env_id: str) -> bool:
-    return one_of("env", env_id, ENV_IDS) == "WarFree-v0"
 
 
 class Policy(Player):
@@ -53,19 +46,20 @@ class Policy(Player):
         self,
         act: Callable[..., Any],
         name: str = "policy",
-        observation: str = "memory",
+        observation: str | None = None,
         env: str = "War-v0",
         masked: bool = False,
         initial_state: ArrayLike | None = None,
     ) -> None:
         self.act, self.name, self.masked = act, name, masked
-        self.free = is_free(env)
-        self.view = checked_view(observation, self.free)
-        self.remembers = self.view in ("memory", "lookahead")
+        self.version = get_version(env)
+        self.shown = self.version.view(observation)
+        self.view, self.free = self.shown.name, self.version.by_card
+        self.remembers = self.shown.remembers
         self.initial_state = None if initial_state is None else _checked_start(initial_state)
         self.inputs: int | None = None
         self.actions: int | None = None
-        if self.view == "lookahead":
+        if self.shown.search:
             self.games_at_once = 250
 
     @classmethod
@@ -108,11 +102,11 @@ class Policy(Player):
 
     @property
     def label(self) -> str:
-        return f"{self.name} (full view)" if self.view == "full" else self.name
+        return f"{self.name} (full view)" if self.shown.sees_all else self.name
 
     def check(self, rules: Rules) -> None:
         super().check(rules)
-        size = view_size(rules, self.view, self.free)
+        size = self.shown.size(rules)
         if self.inputs not in (None, size):
             advice = "give the view and rules that it was trained with"
             if self.inputs % size == 0:
@@ -121,7 +115,7 @@ class Policy(Player):
                 f"{self.name} takes {self.inputs} inputs, but the {self.view} view has {size} "
                 f"under these rules ({rules}); {advice}"
             )
-        if self.actions not in (None, count := action_count(rules, self.free)):
+        if self.actions not in (None, count := self.version.action_count(rules)):
             raise ValueError(
                 f"{self.name} has {self.actions} actions, where there are {count}; "
                 "give the env and rules that it was trained with"
@@ -140,10 +134,10 @@ class Policy(Player):
             asked = batch.waiting(asked)
 
     def observe(self, batch: Batch, asked: Array) -> Array:
-        return batch.observe(asked, self.view, self.free)
+        return batch.observe(asked, self.shown)
 
     def _actions(self, batch: Batch, asked: Array) -> Array:
-        inputs, seats, states = [self.observe(batch, asked)], batch.games["taker"][asked], None
+        inputs, seats, states = [self.observe(batch, asked)], batch.takers(asked), None
         if self.initial_state is not None:
             states = States.of(self, batch, self.initial_state)
             inputs.append(states.read(batch, asked, seats))
@@ -154,7 +148,7 @@ class Policy(Player):
             try:
                 if states is not None:
                     answer, states.rows[asked, seats] = _checked_pair(answer, inputs[1])
-                return checked_actions(answer, len(asked), action_count(batch.rules, self.free))
+                return checked_actions(answer, len(asked), self.version.action_count(batch.rules))
             except (TypeError, ValueError) as error:
                 raise PlayerError(f"{self.name} answered wrongly: {error}") from None
 

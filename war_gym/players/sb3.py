@@ -11,7 +11,7 @@ import cloudpickle
 import numpy as np
 from gymnasium import spaces
 
-from war_gym.engine.state import Array
+from war_gym.engine import Array
 from war_gym.players.exclusive import one_at_a_time
 from war_gym.players.inputs import Inputs, Stacking, read_inputs
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from war_gym.engine.batch import Batch
-from war_gym.engine.state import Array
+from war_gym.engine import Array, Batch
 from war_gym.players.base import Player
 
 
@@ -13,7 +12,7 @@ class States:
     def __init__(self, batch: Batch, initial: Array) -> None:
         places = len(batch.everyone), batch.rules.players
         self.rows = np.empty((*places, *initial.shape), initial.dtype)
-        self._initial, self._last = initial, np.full((*places, 2), -1)
+        self._initial, self._deals = initial, np.full(places, -1)
 
     @classmethod
     def of(cls, player: Player, batch: Batch, initial: Array) -> "States":
@@ -23,8 +22,7 @@ class States:
         return kept[player]
 
     def read(self, batch: Batch, asked: Array, seats: Array) -> Array:
-        now = np.column_stack([batch.games[name][asked].astype(int) for name in ("key", "rounds")])
-        last, self._last[asked, seats] = self._last[asked, seats], now
-        dealt = (last[:, 0] != now[:, 0]) | (last[:, 1] > now[:, 1])
+        dealt = self._deals[asked, seats] != batch.deals(asked)
+        self._deals[asked, seats] = batch.deals(asked)
         self.rows[asked[dealt], seats[dealt]] = self._initial
         return np.asarray(self.rows[asked, seats])

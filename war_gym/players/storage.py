@@ -13,7 +13,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from war_gym.engine.state import Array
+from war_gym.engine import Array
 from war_gym.files import replacing, write_json
 from war_gym.players.agent import Agent, Stored
 from war_gym.players.base import PlayerError

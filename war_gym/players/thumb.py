@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from war_gym.engine.batch import Batch
-from war_gym.engine.layout import layout
-from war_gym.engine.orders import ACTION_COUNT, HIGH_FIRST, LOSER_FIRST, LOW_FIRST, ORDERED
-from war_gym.engine.state import Array
+from war_gym.engine import ACTION_COUNT, LOSER_FIRST, ORDERED, STRATEGIES, Array, Batch
+from war_gym.envs.versions import get_version
 from war_gym.players.base import Player
 
+_TABLE = get_version("War-v0").view("table")
+_LOW_FIRST, _HIGH_FIRST = map(STRATEGIES.index, ("LowFirst", "HighFirst"))
 _ACTION_BITS = 1 << np.arange(ACTION_COUNT)
 
 
@@ -21,13 +21,13 @@ class RuleOfThumb(Player):
     name = "RuleOfThumb"
 
     def move(self, batch: Batch, asked: Array) -> None:
-        view, parts = batch.observe(asked, "table"), layout(batch.rules, "table", False)
+        view, parts = batch.observe(asked, _TABLE), _TABLE.layout(batch.rules)
         fits = view[:, parts["last_pick_ups"]][:, :ACTION_COUNT].astype(np.int64) @ _ACTION_BITS
         they_lead_low = fits & ORDERED & LOSER_FIRST > 0
         they_lead_high = fits & ORDERED & ~LOSER_FIRST > 0
-        ranks_above_mine = (1 - view[:, parts["piles"].start]) / batch.setups["per_level"]
-        after_war = view[:, parts["pile_sizes"].start] * batch.setups["deck_size"] > 1.5
+        ranks_above_mine = (1 - view[:, parts["piles"].start]) * len(set(batch.deck))
+        after_war = view[:, parts["pile_sizes"].start] * len(batch.deck) > 1.5
 
         lead_low = np.where(ranks_above_mine < 1.5, they_lead_low, they_lead_high)
         lead_low &= (they_lead_low != they_lead_high) & ~after_war
-        batch.pick_up(asked, np.where(lead_low, LOW_FIRST, HIGH_FIRST))
+        batch.pick_up(asked, np.where(lead_low, _LOW_FIRST, _HIGH_FIRST))

@@ -8,7 +8,7 @@ import numpy as np
 from war_gym.arena import figures
 from war_gym.arena.statistics import mean_of, rate_of
 from war_gym.arena.tables import write_csv
-from war_gym.engine.state import Array
+from war_gym.engine import Array
 from war_gym.rules import PRESETS
 from war_gym.studies.study import Study
 

@@ -10,7 +10,7 @@ from war_gym import cli
 from war_gym.arena import figures
 from war_gym.arena.statistics import Estimate
 from war_gym.arena.tables import percent, rating, read_csv
-from war_gym.engine.orders import ACTIONS
+from war_gym.engine import ACTIONS
 from war_gym.studies.pages import fill, markdown
 
 Rates = dict[str, dict[str, Estimate]]  # by player, then by opponent

@@ -8,7 +8,7 @@ from war_gym.arena import figures
 from war_gym.arena.evaluation import Evaluation, compare
 from war_gym.arena.statistics import Estimate, rate_of
 from war_gym.arena.tables import pairing_rows, write_csv
-from war_gym.engine.orders import ACTIONS
+from war_gym.engine import ACTIONS
 from war_gym.rules import Rules
 from war_gym.studies.study import Study
 

@@ -9,7 +9,7 @@ import numpy as np
 from war_gym.arena import figures
 from war_gym.arena.statistics import Estimate, mean_of, rate_of
 from war_gym.arena.tables import write_csv
-from war_gym.engine.orders import ACTIONS
+from war_gym.engine import ACTIONS
 from war_gym.rules import Rules
 from war_gym.studies.study import Study
 

@@ -7,9 +7,7 @@ import numpy as np
 
 from war_gym import cli
 from war_gym.arena import figures
-from war_gym.engine.layout import layout
-from war_gym.engine.orders import LOSER_FIRST, RANDOM
-from war_gym.engine.state import Array
+from war_gym.engine import LOSER_FIRST, RANDOM, Array
 from war_gym.players.lookup import shipped_agents
 from war_gym.players.network import Network
 from war_gym.players.storage import load_agent
@@ -25,7 +23,7 @@ def high_first_share(opponent: str) -> Array:
     champion = load_agent(shipped_agents()["Champion"], "Champion")
     assert isinstance(champion, Network)
     env = gymnasium.make_vec("War-v0", GAMES, opponent=opponent, observation=champion.view)
-    parts, views = layout(champion.rules, champion.view, False), env.reset(seed=SEED)[0]
+    parts, views = champion.shown.layout(champion.rules), env.reset(seed=SEED)[0]
     high_first, pots = np.zeros((2, len(RIVALS), len(RIVALS)))
     for _ in range(STEPS):
         actions = champion.act(views.take(champion.columns(champion.rules), axis=1))

@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from war_gym.arena.matches import Games, Match, simulate
 from war_gym.arena.statistics import Estimate
 from war_gym.arena.tables import number, percent
-from war_gym.engine.state import Array
+from war_gym.engine import Array
 from war_gym.rules import Rules
 
 
@@ -26,7 +28,7 @@ class Study:
         """The two-player deals that `play` uses, by game, seat and depth."""
         batch = Match(["SMF", "SMF"], "paper", self.seed).seat(games)
         batch.start(self.seed, 0)
-        return batch.games["cards"][:, :, : batch.rules.cards // 2].copy()
+        return np.stack([batch.decks(seat, batch.rules.cards // 2) for seat in (0, 1)], axis=1)
 
     def note_rate(self, what: str, rate: Estimate) -> None:
         self.note(what, percent(rate))

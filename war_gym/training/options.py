@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from war_gym.cli import RuleFlags, flag
-from war_gym.engine.layout import checked_view, columns
+from war_gym.envs.versions import get_version
 from war_gym.limits import MAX_BATCH, MAX_EVALUATED_GAMES, whole
 from war_gym.players.base import Player
-from war_gym.players.policy import is_free
 
 MAX_TRAINING_SEED = 2**32 - 1
 MAX_LAYER_WIDTH = 4096
@@ -80,11 +79,10 @@ class RunOptions(TrainingOptions):
     """The widths of the network's hidden layers."""
 
     def columns(self) -> list[int]:
-        return columns(self.to_rules(), self.observation, is_free(self.env), self.parts)
+        return get_version(self.env).view(self.observation).columns(self.to_rules(), self.parts)
 
     def check(self) -> None:
         super().check()
-        checked_view(self.observation, is_free(self.env))
         self.columns()
         for width in self.hidden:
             whole("a width in --hidden", width, 1, MAX_LAYER_WIDTH)

@@ -14,9 +14,9 @@ def make_ppo(env: WarVecEnv, options: PPOOptions, seed: int) -> Any:
     """WarFree-v0 gets MaskablePPO, which tries only the ranks that are in the pot."""
     batch_size = options.batch_size
     # MaskablePPO divides by a minibatch's deviation even if the last one holds a single step.
-    while env.free and options.rollout * options.num_envs % batch_size == 1:
+    while env.version.by_card and options.rollout * options.num_envs % batch_size == 1:
         batch_size += 1
-    return (MaskablePPO if env.free else PPO)(
+    return (MaskablePPO if env.version.by_card else PPO)(
         "MlpPolicy",
         env,
         n_steps=options.rollout,

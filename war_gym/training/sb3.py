@@ -11,10 +11,9 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import KVWriter, Logger, filter_excluded_keys
 
-from war_gym.envs.sb3 import WarFreeVecEnv, WarVecEnv
+from war_gym.envs.sb3 import WarVecEnv
 from war_gym.players.base import Player
 from war_gym.players.network import Network
-from war_gym.players.policy import is_free
 from war_gym.training.export import export, limit_to_parts
 from war_gym.training.options import RunOptions
 from war_gym.training.run import Run
@@ -25,8 +24,9 @@ class SB3Run(Run):
 
     def make_env(self, more_opponents: Sequence[Player] = ()) -> WarVecEnv:
         options = self.options
-        return (WarFreeVecEnv if is_free(options.env) else WarVecEnv)(
+        return WarVecEnv(
             options.num_envs,
+            env=options.env,
             opponent=[*self.opponents, *more_opponents],
             observation=options.observation,
             reward=options.reward,

@@ -1,0 +1,1 @@
+"""What a seat remembers, and games that fit it."""

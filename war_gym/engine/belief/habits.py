@@ -1,0 +1,40 @@
+"""What a seat's pick-ups, which everyone sees, say of its strategy."""
+
+from war_gym.engine.compiler.jit import inlined
+from war_gym.engine.compiler.lanes import count_bits, lowest_bit
+from war_gym.engine.game.chance import HABIT, below, draw
+from war_gym.engine.game.state import State
+from war_gym.engine.game.strategies import ORDERED, RANDOM
+
+
+@inlined
+def forget_habits(game: State, seat: int) -> None:
+    game.fits_last[seat] = 0
+    game.fits_plain[seat] = game.fits_all[seat] = ORDERED | 1 << RANDOM
+
+
+@inlined
+def note_habit(game: State, matches: int, plain: bool) -> None:
+    """The taker's pick-up fits the actions `matches`. A `plain` pot had no war."""
+    game.fits_last[game.taker] = matches
+    game.fits_all[game.taker] &= matches
+    if plain:
+        game.fits_plain[game.taker] &= matches
+
+
+@inlined
+def likely_habits(game: State, seat: int) -> int:
+    """The ordered actions that fit all of a seat's pick-ups, or failing that its plain ones."""
+    habits = game.fits_all[seat] & ORDERED
+    return habits if habits else game.fits_plain[seat] & ORDERED
+
+
+@inlined
+def guess_habit(game: State, seat: int, key: int) -> int:
+    habits = likely_habits(game, seat)
+    if not habits:
+        return RANDOM
+    if habits & (habits - 1):
+        for _ in range(below(draw(key, HABIT, seat), count_bits(habits))):
+            habits &= habits - 1
+    return lowest_bit(habits)

@@ -1,0 +1,42 @@
+"""What `tracking` learns from a round of `game.pairs`, restated as a short cut."""
+
+from war_gym.engine.belief.tracking import Belief, learn
+from war_gym.engine.compiler.jit import inlined
+from war_gym.engine.game.chance import swap
+from war_gym.engine.game.decks import place
+from war_gym.engine.game.state import UNKNOWN, State
+
+
+@inlined
+def watch_pair(belief: Belief, game: State, card_0: int, card_1: int) -> None:
+    """Take in the two top cards, which are about to be turned up."""
+    _see_top(belief, game, 0, card_0)
+    _see_top(belief, game, 1, card_1)
+    belief.pot[0], belief.pot[1] = max(card_0, card_1), min(card_0, card_1)
+    belief.muddled[0] = belief.muddled[1] = False
+
+
+@inlined
+def _see_top(belief: Belief, game: State, seat: int, rank: int) -> None:
+    top = source = place(game, seat, 0)
+    depth = 0
+    while True:
+        index = place(game, seat, depth)
+        believed = belief.cards[seat, index] + 0
+        if believed in (rank, UNKNOWN):
+            source = index
+        if believed == rank or not belief.joined[seat, index]:
+            break
+        depth += 1
+    swap(belief.cards[seat], top, source)
+    learn(belief, seat, top, rank)
+
+
+@inlined
+def watch_pair_go_under(
+    belief: Belief, game: State, first: int, second: int, loser_first: int, shuffled: bool
+) -> None:
+    taker, seen_first = game.taker & 1, loser_first * (not shuffled)
+    belief.cards[taker, first] = game.pot[seen_first]
+    belief.cards[taker, second] = game.pot[1 - seen_first]
+    belief.joined[taker, first], belief.joined[taker, second] = shuffled, False

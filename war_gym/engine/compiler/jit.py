@@ -1,0 +1,50 @@
+"""The ways in which engine functions are compiled.
+
+Compiled code must use no negative index: `a[-1]` reads outside the array, since the quick pipeline
+takes every index as unsigned. Under NUMBA_BOUNDSCHECK=1, as in the tests, it raises IndexError.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+from war_gym.engine.compiler.cache import cached
+from war_gym.engine.compiler.pipeline import FOR_CALLEES, FOR_KERNELS
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# The engine allocates nothing, so it can do without Numba's reference counts (_nrt).
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+_CALLEE = {**_OPTIONS, **FOR_CALLEES, "no_cpython_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """An entry point from Python: compiled at its first call, and cached on disk."""
+    return cast(Function, cached(lambda: numba.njit(**_OPTIONS, **FOR_KERNELS)(function)))
+
+
+def vectorised_kernel(function: Function) -> Function:
+    """A kernel with long loops, which do gain from the loop vectoriser."""
+    return cast(Function, cached(lambda: numba.njit(**_OPTIONS)(function)))
+
+
+def compiled(function: Function) -> Function:
+    """Called only from compiled code. Unless told, it would inherit its caller's inlining."""
+    return cast(Function, numba.njit(**_CALLEE, forceinline=False)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Called only from compiled code, and too hot to pay for the call."""
+    return cast(Function, numba.njit(**_CALLEE, forceinline=True)(function))
+
+
+def specialised(a_kernel: Function, *arguments: Any) -> Function:
+    """The kernel for arguments like these, without the look at their types before each call."""
+    dispatcher: Any = a_kernel
+    return cast(Function, dispatcher.compile(tuple(map(numba.typeof, arguments))))

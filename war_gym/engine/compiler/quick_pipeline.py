@@ -1,0 +1,104 @@
+"""A quicker way through Numba's compiler for an engine made of many small functions.
+
+Numba optimises each function and makes machine code of it, and does so again inside every caller.
+Here only a kernel is optimised, once, with all that it calls: a third of the time. Loops
+are neither vectorised nor partly unrolled, since they are a few cards long and both slow them down.
+
+This leans on Numba's internals, so only `pipeline` imports it, after a look at the version.
+"""
+
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from llvmlite.ir import Branch, MDValue
+from numba.core import ir, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, DefaultPassBuilder
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.typed_passes import NoPythonSupportedFeatureValidation
+
+
+class _Library(JITCodeLibrary):
+    def add_ir_module(self, module: Any) -> None:
+        """Mark every jump, and so every loop: unroll it only if its length is a constant."""
+        loop = MDValue(module, [], name=str(len(module.metadata)))
+        loop.operands = loop, module.add_metadata(["llvm.loop.unroll.runtime.disable"])
+        for block in (block for function in module.functions for block in function.blocks):
+            if isinstance(block.terminator, Branch):
+                block.terminator.set_metadata("llvm.loop", loop)
+        super().add_ir_module(module)
+
+
+class _KernelLibrary(_Library):
+    def _optimize_final_module(self) -> None:
+        settings: Any = numba.config
+        usual, settings.LOOP_VECTORIZE = settings.LOOP_VECTORIZE, 0
+        try:
+            super()._optimize_final_module()
+        finally:
+            settings.LOOP_VECTORIZE = usual
+
+
+class _CalleeLibrary(_Library):
+    """Code that is only ever linked into a kernel."""
+
+    _final_module: Any
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        # Numba stores a pointer in each function's NumbaEnv global, so those must exist.
+        whole = self._final_module
+        names = [item.name for item in whole.global_variables if "NumbaEnv" in item.name]
+        stub = "".join(f'@"{name}" = common global i8* null\n' for name in names)
+        self._final_module = llvm.parse_assembly(stub)
+        super()._finalize_final_module()
+        self._final_module = whole
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _UnsignedIndexes(FunctionPass):
+    """Spare every access Numba's test for a negative index. `jit` says what that asks of us."""
+
+    _name = "war_gym_unsigned_indexes"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for node, signature in list(state.calltypes.items()):
+            if not (isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"):
+                continue
+            array, index, *value = signature.args
+            indexes = getattr(index, "types", [index])
+            if isinstance(array, types.Array) and all(
+                isinstance(at, types.Integer) for at in indexes
+            ):
+                unsigned = (
+                    types.UniTuple(types.uintp, len(indexes)) if len(indexes) > 1 else types.uintp
+                )
+                del state.calltypes[node]  # it refuses to overwrite
+                state.calltypes[node] = signature.replace(args=(array, unsigned, *value))
+        return True
+
+
+def _pipeline(library_class: type[JITCodeLibrary]) -> type[Compiler]:
+    class Pipeline(Compiler):
+        def __init__(self, typing_context: Any, context: Any, _: Any, *rest: Any) -> None:
+            library = library_class(context.codegen(), "war_gym")
+            library.enable_object_caching()
+            super().__init__(typing_context, context, library, *rest)
+
+        def define_pipelines(self) -> list[Any]:
+            passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+            passes.add_pass_after(_UnsignedIndexes, NoPythonSupportedFeatureValidation)
+            passes.finalize()
+            return [passes]
+
+    return Pipeline
+
+
+KERNEL_PIPELINE = _pipeline(_KernelLibrary)
+CALLEE_PIPELINE = _pipeline(_CalleeLibrary)

@@ -1,0 +1,56 @@
+"""Randomness without state: each draw is a hash of a key, a purpose and an index.
+
+So a deal cannot depend on who plays it, nor a game on the thread or the code path that runs it.
+"""
+
+import numpy as np
+
+from war_gym.engine.compiler.jit import compiled, inlined
+from war_gym.engine.compiler.records import Array
+
+# The purposes of draws. A new one goes at the end.
+GAMES, DEAL, SEATING, COINS, POT, SIDE_PILE, GUESS, HABIT, SAMPLE = range(9)
+
+
+@inlined
+def scramble(value: int) -> int:
+    """The finaliser of SplitMix64 (Steele, Lea and Flood, 2014)."""
+    bits = np.uint64(value)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return int(np.int64(bits ^ (bits >> np.uint64(31))))
+
+
+@inlined
+def draw(key: int, purpose: int, index: int) -> int:
+    """64 random bits. Eight purposes share a stream, and each further eight start a far one."""
+    start = np.uint64(key) + np.uint64(scramble(purpose >> 3))
+    step = np.uint64(index * 8 + (purpose & 7) + 1) * np.uint64(0x9E3779B97F4A7C15)
+    return scramble(int(np.int64(start + step)))
+
+
+@inlined
+def below(bits: int, bound: int) -> int:
+    """Turn the low 32 of `bits` into a number from 0 to bound - 1."""
+    return (bits & 0xFFFFFFFF) * bound >> 32
+
+
+@inlined
+def coin(key: int, round_number: int) -> int:
+    """One draw serves 64 rounds."""
+    return draw(key, COINS, round_number >> 6) >> (round_number & 63) & 1
+
+
+@compiled
+def shuffle(ring: Array, first: int, count: int, key: int) -> None:
+    """Fisher-Yates on `count` items of a ring, two swaps to a draw."""
+    wrap = len(ring) - 1
+    for last in range(count - 1, 0, -2):
+        bits = draw(key, DEAL, last)
+        swap(ring, (first + last) & wrap, (first + below(bits, last + 1)) & wrap)
+        swap(ring, (first + last - 1) & wrap, (first + below(bits >> 32, last)) & wrap)
+
+
+@inlined
+def swap(items: Array, one: int, other: int) -> None:
+    items[one], items[other] = items[other], items[one]

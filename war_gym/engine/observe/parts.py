@@ -1,0 +1,54 @@
+"""The parts that views are made of. Each declares its name, size and writer here, once.
+
+A writer gets the span of the observation that is its own, full of zeros, and can reach no other.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from war_gym.engine.compiler.jit import Function, inlined
+from war_gym.rules import Rules
+
+Size = int | Callable[[Rules], int]
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str  # in a layout
+    size: Callable[[Rules], int]
+    write: Callable[..., Any]
+    needs: tuple[str, ...] = ()  # parts to run first; one of no size only prepares the scratch
+    reads: Literal["table", "belief", "log", "search"] = "table"
+
+
+PARTS: dict[str, Part] = {}  # by the name of the writer
+
+
+def part(
+    size: Size,
+    *,
+    name: str = "",
+    needs: Sequence[Any] = (),
+    reads: Literal["table", "belief", "log", "search"] = "table",
+) -> Callable[[Function], Function]:
+    """Declare a part, named after its writer unless `name` is given.
+
+    The writer is `write(out, sight)`, and is compiled. One that reads a search is NumPy code
+    instead: `write(values, view)` returns a row for each row of action values.
+    """
+
+    def declare(write: Function) -> Function:
+        key = write.__name__
+        if key in PARTS:
+            raise ValueError(f"there is a part {key} already")
+        writer = write if reads == "search" else inlined(write)
+        sized = size if callable(size) else lambda _: size
+        PARTS[key] = Part(name or key, sized, writer, tuple(need.__name__ for need in needs), reads)
+        return writer
+
+    return declare
+
+
+def with_needs(keys: Iterable[str]) -> set[str]:
+    return {found for key in keys for found in (key, *with_needs(PARTS[key].needs))}

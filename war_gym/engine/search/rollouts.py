@@ -1,0 +1,122 @@
+"""Try each order of a waiting pot in the same worlds, and weigh the decks that result.
+
+The rounds before the pot comes up again do not depend on its order, so each world plays them once.
+"""
+
+import numpy as np
+
+from war_gym.engine.belief.habits import likely_habits
+from war_gym.engine.belief.tables import Tables
+from war_gym.engine.belief.tracking import Belief
+from war_gym.engine.belief.uncertainty import lay_out, list_runs
+from war_gym.engine.belief.worlds import World, make_world
+from war_gym.engine.compiler.jit import compiled, inlined, kernel
+from war_gym.engine.compiler.records import Array
+from war_gym.engine.game.chance import swap
+from war_gym.engine.game.decks import copy_position, place, seat_count
+from war_gym.engine.game.orders import arrange, first_alike
+from war_gym.engine.game.setup import Setup
+from war_gym.engine.game.simulator import play_cards
+from war_gym.engine.game.state import WAITING, State
+from war_gym.engine.game.strategies import ACTION_COUNT, SMF
+from war_gym.engine.game.strength import deck_strength
+from war_gym.engine.search.settings import Bench, Workspace
+
+
+@kernel
+def value_actions(tables: Tables, room: Workspace, asked: Array, values: Array) -> None:
+    """Write a row for each asked game: the strength that its taker can expect after each action."""
+    setup = tables.setups[0]
+    for row, index in enumerate(asked):
+        game = tables.games[index]
+        if game.status == WAITING and not setup.side_piles:
+            count = _make_worlds(room, game, tables.beliefs[index][game.taker], setup)
+            _value_actions(room, count, game, setup, values[row])
+
+
+@kernel
+def find_orders(tables: Tables, room: Workspace, asked: Array, values: Array) -> None:
+    """Leave in each asked game's `order` the best action's order, improved by swapping cards."""
+    setup = tables.setups[0]
+    for row, index in enumerate(asked):
+        game, count, best = tables.games[index], 0, SMF
+        if not setup.side_piles:
+            count = _make_worlds(room, game, tables.beliefs[index][game.taker], setup)
+            _value_actions(room, count, game, setup, values[row])
+        for action in range(SMF, ACTION_COUNT):
+            best = action if values[row, action] > values[row, best] else best
+        arrange(game, setup, best, game.order)
+        if count and 2 < game.pot_size <= room.benches[0].longest_swapped_pot:
+            _improve_by_swaps(room, count, game, setup)
+
+
+@compiled
+def _make_worlds(room: Workspace, game: State, belief: Belief, setup: Setup) -> int:
+    """Fill all the worlds, or just one if nothing is in doubt. Return how many."""
+    uncertainty = room.benches[0].uncertainty
+    lay_out(uncertainty, game, belief, setup)
+    list_runs(uncertainty, game, setup)
+    certain = uncertainty.runs == 0 and uncertainty.holes <= 1 and uncertainty.pool_size <= 1
+    for seat in range(seat_count(game, setup)):
+        habits = likely_habits(game, seat) & game.fits_all[seat]
+        certain &= seat == game.taker or (habits != 0 and habits & (habits - 1) == 0)
+    count = 1 if certain else len(room.worlds)
+    for sample in range(count):
+        make_world(room.worlds[sample], game, uncertainty, setup, sample)
+    return count
+
+
+@compiled
+def _value_actions(room: Workspace, count: int, game: State, setup: Setup, values: Array) -> None:
+    for action in range(SMF, ACTION_COUNT):
+        alike = first_alike(game, setup, action)
+        values[action] = values[alike] if alike < action else _appraise(room, count, game, setup)
+
+
+@inlined
+def _improve_by_swaps(room: Workspace, count: int, game: State, setup: Setup) -> None:
+    best = _appraise(room, count, game, setup)
+    for _ in range(room.benches[0].swap_passes):
+        before = best
+        for one in range(game.pot_size):
+            for other in range(one + 1, game.pot_size):
+                if game.pot[game.order[one]] != game.pot[game.order[other]]:
+                    swap(game.order, one, other)
+                    value = _appraise(room, count, game, setup)
+                    if value > best:
+                        best = value
+                    else:
+                        swap(game.order, one, other)
+        if best == before:
+            return
+
+
+@compiled
+def _appraise(room: Workspace, count: int, game: State, setup: Setup) -> float:
+    """The taker's mean strength once the pot, put under in `game.order`, has been played again.
+
+    A war can reach the cards behind the pot, whose order the taker will also get to choose. So a
+    world with a war is tried with those cards both ways round, and the better way overall counts.
+    """
+    bench, as_guessed, turned = room.benches[0], 0, 0
+    for sample in range(count):
+        world = room.worlds[sample]
+        strength = _rollout(bench, world, game, setup, 0)
+        as_guessed += strength
+        if bench.trial.wars != world.game.wars:
+            strength = _rollout(bench, world, game, setup, bench.follow_up_cards)
+        turned += strength
+    return float(np.float32(max(as_guessed, turned) / count))
+
+
+@compiled
+def _rollout(bench: Bench, world: World, game: State, setup: Setup, turned_cards: int) -> int:
+    trial, taker = bench.trial, game.taker
+    copy_position(trial, world.game, setup)
+    for slot in range(game.pot_size):
+        trial.cards[taker, place(trial, taker, world.above + slot)] = game.pot[game.order[slot]]
+    behind = world.above + game.pot_size
+    for depth in range(behind, min(behind + turned_cards, trial.size[taker] - 1), 2):
+        swap(trial.cards[taker], place(trial, taker, depth), place(trial, taker, depth + 1))
+    play_cards(trial, setup, taker, behind, True)
+    return deck_strength(trial, taker, bench.strength)

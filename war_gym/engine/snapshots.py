@@ -1,0 +1,119 @@
+"""Games taken out of a batch as immutable values, and put into a new one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from war_gym.engine.batch import Batch, signed
+from war_gym.engine.belief.sampling import fill_in, turn_table, without_secrets
+from war_gym.engine.belief.uncertainty import Uncertainty
+from war_gym.engine.compiler.records import Array, dtype_of
+from war_gym.engine.game.decks import give_chance
+from war_gym.engine.game.results import Results
+from war_gym.engine.game.simulator import play_out
+from war_gym.engine.game.state import ENDLESS, LIMIT, PLAYING, State
+from war_gym.engine.game.strength import Strengths, strength_by_rank, write_strengths
+from war_gym.rules import Rules, known_make_up
+
+
+class Snapshot(NamedTuple):
+    rules: Rules
+    deck: tuple[int, ...]
+    state: bytes
+    beliefs: bytes  # one for each seat
+
+
+class Glimpse(NamedTuple):
+    """A waiting pot as its taker knows it. No hidden card can be read from it."""
+
+    rules: Rules
+    deck: tuple[int, ...]
+    state: bytes
+    belief: bytes
+
+
+class SnapshotBatch(Batch):
+    """A batch in which every seat keeps a belief, unless it is only to be played out."""
+
+    @classmethod
+    def dealt(
+        cls, rules: Rules, decks: Sequence[Sequence[int]] | None, seed: int, number: int
+    ) -> Self:
+        batch = cls(rules, 1, rules.players, known_make_up(decks, rules))
+        batch.give_decks(decks)
+        batch.start(seed, number)
+        return batch
+
+    @classmethod
+    def of(cls, snapshots: Sequence[Snapshot], remembering: bool = True) -> Self:
+        """They all have the same rules and deck."""
+        rules, deck = snapshots[0][:2]
+        batch = cls(rules, len(snapshots), rules.players * remembering, deck)
+        _fill(batch._games, b"".join([snapshot.state for snapshot in snapshots]))
+        if remembering:
+            _fill(batch._beliefs, b"".join([snapshot.beliefs for snapshot in snapshots]))
+        return batch
+
+    @classmethod
+    def as_seen(cls, glimpse: Glimpse, copies: int = 1) -> Self:
+        """Games with no cards in their decks. They can be observed and searched, but not played."""
+        batch = cls(glimpse.rules, copies, glimpse.rules.players, glimpse.deck)
+        _fill(batch._games, glimpse.state)
+        _fill(batch._beliefs, glimpse.belief)
+        return batch
+
+    @classmethod
+    def sampled(cls, glimpse: Glimpse, count: int, seed: int) -> Self:
+        """Games that fit the glimpse, with its taker in seat 0."""
+        one = cls.as_seen(glimpse)
+        turn_table(one._games, one._beliefs[0], glimpse.rules.players)
+        turned = glimpse._replace(state=one._games.tobytes(), belief=one._beliefs[0, :1].tobytes())
+        batch = cls.as_seen(turned, count)
+        room = (np.zeros(1, dtype_of(record, batch._shape)) for record in (Uncertainty, State))
+        fill_in(batch._tables, next(room), next(room), signed(seed))
+        return batch
+
+    def snapshots(self) -> list[Snapshot]:
+        states, beliefs = (_bytes(records, len(self)) for records in (self._games, self._beliefs))
+        pairs = zip(states, beliefs, strict=True)
+        return [Snapshot(self.rules, self.deck, *map(bytes, pair)) for pair in pairs]
+
+    def reseed(self, seed: int) -> None:
+        """Give each game the chance of that game of `seed`."""
+        give_chance(self._games, signed(seed))
+
+    def play_out(self, rounds: int | None) -> Results:
+        """Play on by the seats' fixed strategies, for at most `rounds` more rounds."""
+        results, spares = (
+            Results.blank(self.rules.players, len(self)),
+            np.zeros(2, self._games.dtype),
+        )
+        most = ENDLESS if rounds is None else rounds
+        play_out(self._games, spares, self._setups, most, self._by_chance(), results.table)
+        return results
+
+    def stop(self, asked: Array) -> None:
+        """End these games at the limit, unless they are over. No pot may wait in them."""
+        self._games["status"][asked[self._games["status"][asked] == PLAYING]] = LIMIT
+
+    def strengths(self, strengths: Strengths) -> Array:
+        """The strength of each seat's deck, a row a game."""
+        totals = np.zeros((len(self), self.rules.players), np.int64)
+        write_strengths(self._games, strength_by_rank(strengths, self.deck), totals)
+        return totals
+
+
+def glimpse(batch: Batch, index: int) -> Glimpse:
+    games = batch._games[index : index + 1]
+    belief = batch._beliefs[index, games["taker"][0]]
+    return Glimpse(batch.rules, batch.deck, without_secrets(games).tobytes(), belief.tobytes())
+
+
+def _bytes(records: Array, rows: int) -> Array:
+    return records.view(np.uint8).reshape(rows, -1)
+
+
+def _fill(records: Array, raw: bytes) -> None:
+    """Repeat `raw` as often as it fits."""
+    records.view(np.uint8).reshape(-1, len(raw))[:] = np.frombuffer(raw, np.uint8)

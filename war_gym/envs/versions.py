@@ -1,0 +1,113 @@
+"""What each environment id means. A released entry never changes: add a new id beside it.
+
+Players read this too, so it imports nothing but the engine.
+"""
+
+from dataclasses import dataclass, replace
+
+from war_gym.engine import Search, Step, Strengths, View, action_count
+from war_gym.limits import one_of
+from war_gym.rules import Rules
+
+
+@dataclass(frozen=True, kw_only=True)
+class Version:
+    id: str
+    step: Step
+    views: tuple[View, ...]  # the default comes first
+    rules: str
+    opponent: str
+    strengths: Strengths  # for the shaped reward
+    shaping_scale: float
+    players: int | None = None  # if it takes only one number
+    adaptor: str = "War"  # its classes' names begin with this
+
+    @property
+    def by_card(self) -> bool:
+        return self.step == "card"
+
+    def view(self, name: str | None = None) -> View:
+        views = {view.name: view for view in self.views}
+        if name is None:
+            return self.views[0]
+        elsewhere = {view.name for version in VERSIONS.values() for view in version.views}
+        if isinstance(name, str) and name.casefold() in elsewhere - set(views):
+            raise ValueError(f'{self.id} lacks the "{name}" view; it has {", ".join(views)}')
+        return views[one_of("observation", name, views)]
+
+    def action_count(self, rules: Rules) -> int:
+        return action_count(rules, self.by_card)
+
+    def check(self, rules: Rules) -> None:
+        if self.players not in (None, rules.players):
+            raise ValueError(f"{self.id} is for {self.players} players, not {rules.players}")
+
+
+# What ranks 2 to ace count for. Other decks stretch these over their own ranks.
+_STRENGTHS = (20, 20, 25, 30, 35, 45, 55, 70, 90, 120, 170, 260, 600)
+
+_TABLE = ("piles", "pile_sizes", "deck_sizes", "round_number", "last_pick_ups")
+_MEMORY = ("decks", "strengths", "unseen", "habits")
+_FORECAST = ("meets", "meets_strength", "war_ahead", "beats", "ties")
+_PLACING = ("to_place", "placed", "placed_share")
+_ROUND = ("my_pot", "deciders", "whole_piles", "pile_sizes", "deck_sizes")
+_LAST_POT = ("my_last_pot", "shuffled", "order", "put_under")
+
+
+def _memory_and_full(*parts: str) -> tuple[View, View]:
+    return View("memory", parts, _STRENGTHS), View("full", parts, _STRENGTHS, sees_all=True)
+
+
+_WAR = Version(
+    id="War-v0",
+    step="pot",
+    views=(
+        *_memory_and_full(*_TABLE, *_MEMORY, *_FORECAST),
+        View("table", _TABLE, _STRENGTHS),
+        View(
+            "lookahead",
+            (*_TABLE, *_MEMORY, *_FORECAST, "regrets", "best"),
+            _STRENGTHS,
+            search=Search(samples=128, strengths=_STRENGTHS, follow_up_cards=8),
+            half_regret=30.0,
+        ),
+    ),
+    rules="paper",
+    opponent="all",
+    strengths=_STRENGTHS,
+    shaping_scale=5.0,
+)
+_FREE = replace(
+    _WAR,
+    id="WarFree-v0",
+    step="card",
+    views=(
+        *_memory_and_full(*_TABLE, *_PLACING, *_MEMORY, *_FORECAST, "rank_beats", "rank_ties"),
+        View("table", _TABLE + _PLACING, _STRENGTHS),
+    ),
+    adaptor="WarFree",
+)
+_RECALL = replace(
+    _WAR,
+    step="round",
+    views=(
+        View("round", _ROUND + _LAST_POT, _STRENGTHS),
+        *_memory_and_full("my_pot", *_TABLE, *_MEMORY, *_FORECAST),
+    ),
+    opponent="SMF",
+    players=2,
+)
+VERSIONS = {
+    version.id: version
+    for version in (
+        _WAR,
+        _FREE,
+        replace(_RECALL, id="WarRecallEasy-v0", rules="easy"),
+        replace(_RECALL, id="WarRecallMedium-v0", rules="medium"),
+        replace(_RECALL, id="WarRecallHard-v0", rules="paper"),
+    )
+}
+
+
+def get_version(env_id: str) -> Version:
+    return VERSIONS[one_of("env", env_id, VERSIONS)]

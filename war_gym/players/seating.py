@@ -1,0 +1,40 @@
+"""Players at the games of one batch."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from war_gym.engine import Array, Batch
+from war_gym.players.base import Player
+
+
+class Seating:
+    """The batch's own count of who sits where indexes `players`, from seat `first_seat` on."""
+
+    def __init__(self, batch: Batch, players: Sequence[Player], first_seat: int = 0) -> None:
+        self.batch, self.players = batch, [player.seated(batch) for player in players]
+        self.followed = any(player.follows for player in players)
+        self._seats = range(first_seat, batch.rules.players)
+
+    def show(self, among: Array) -> None:
+        """Show each pot that is new among these games to the players who follow them."""
+        if not self.followed:
+            return
+        fresh = self.batch.new_pots(among)
+        for seat in self._seats:
+            sitting = self.batch.players(fresh, seat)
+            for number in np.unique(sitting):
+                if self.players[number].follows:
+                    self.players[number].see(self.batch, fresh[sitting == number], seat)
+
+    def answer(self, asked: Array) -> None:
+        """Have the taker of each of these pots put it under."""
+        takers = self.batch.players(asked, self.batch.takers(asked))
+        for number in np.unique(takers):
+            self.players[number].move(self.batch, asked[takers == number])
+
+    def play_to_the_end(self) -> None:
+        asked = self.batch.everyone
+        while len(asked := self.batch.play_on(asked)):
+            self.show(asked)
+            self.answer(asked)

@@ -1,0 +1,1 @@
+"""Games as text, as pictures and as web pages."""
