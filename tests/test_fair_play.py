@@ -12,7 +12,7 @@ from war_gym import Rules, get_player
 from war_gym.arena.matches import Match
 from war_gym.engine import ASK, RANDOM, STRATEGIES
 from war_gym.envs.versions import get_version
-from war_gym.players.function import read_turn
+from war_gym.players.turn import read_turn
 
 WAR = get_version("War-v0")
 

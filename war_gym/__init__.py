@@ -6,11 +6,14 @@ from war_gym.arena.comparison import Evaluation, Pairing
 from war_gym.arena.estimate import Estimate
 from war_gym.arena.evaluation import compare
 from war_gym.arena.matches import play_game, simulate
+from war_gym.arena.playouts import play_out
 from war_gym.arena.results import Game, Games
 from war_gym.arena.tournament import Standing, Tournament, tournament
-from war_gym.engine import ACTIONS
+from war_gym.engine import ACTIONS, Round
 from war_gym.envs.versions import VERSIONS
 from war_gym.players import Counter, CounterFree, PlayerError, Policy, Turn, get_player
+from war_gym.players.advice import advise
+from war_gym.players.position import Position
 from war_gym.rules import PRESETS, Rules
 
 __version__ = "0.1.0"
@@ -26,13 +29,17 @@ __all__ = [
     "Pairing",
     "PlayerError",
     "Policy",
+    "Position",
+    "Round",
     "Rules",
     "Standing",
     "Tournament",
     "Turn",
+    "advise",
     "compare",
     "get_player",
     "play_game",
+    "play_out",
     "simulate",
     "tournament",
 ]

@@ -1,18 +1,15 @@
 """The forms of War that can be played. docs/rules.md spells each field out."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Literal, get_args
-
-import numpy as np
+from typing import Literal, get_args
 
 from war_gym.limits import MAX_CARDS, MAX_PLAYERS, MAX_RANK, MAX_ROUNDS, one_of, whole
 
 Short = Literal["last_card", "lose", "draw"]
 WarAmong = Literal["all", "tied"]
 Winnings = Literal["bottom", "shuffled_pile"]
-Decks = Sequence[Sequence[int]]
+Decks = Sequence[str | Sequence[int | str]]  # `cards` reads them
 
 LOWEST_RANK = 2
 MAX_RANKS = MAX_RANK - LOWEST_RANK + 1
@@ -91,42 +88,3 @@ PRESETS = {
 def as_rules(rules: Rules | str) -> Rules:
     """Accept a `Rules` or the name of a preset."""
     return rules if isinstance(rules, Rules) else PRESETS[one_of("rules", rules, PRESETS)]
-
-
-def checked_decks(decks: Any, rules: Rules) -> list[list[int]]:
-    """Return one list of ranks for each player, or say what is wrong with `decks`."""
-    if not _is_list(decks) or not all(map(_is_list, decks)):
-        raise TypeError(
-            "decks must hold one list of ranks for each player, as in [[14, 2], [9, 3]]"
-        )
-    if len(decks) != rules.players:
-        raise ValueError(f"the rules are for {rules.players} players, but decks holds {len(decks)}")
-    if not all(map(len, decks)):
-        raise ValueError("every deck needs at least one card")
-    whole("the number of cards in decks", sum(map(len, decks)), 1, MAX_CARDS)
-    return [[whole("a card's rank", card, 1, MAX_RANK) for card in deck] for deck in decks]
-
-
-def foreign_cards(decks: Decks, rules: Rules) -> list[int]:
-    """The ranks that `decks` hold more often than the rules' deck does."""
-    return sorted(Counter(card for deck in decks for card in deck) - Counter(rules.deck))
-
-
-def known_make_up(decks: Decks | None, rules: Rules) -> list[int]:
-    """The deck that everyone knows of. Cards foreign to the rules make a deck of their own."""
-    if decks and foreign_cards(decks, rules):
-        return sorted(card for deck in decks for card in deck)
-    return rules.deck
-
-
-def require_own_cards(decks: Decks, rules: Rules, user: str) -> None:
-    if foreign := foreign_cards(decks, rules):
-        raise ValueError(
-            f"{user} takes only cards from its rules' deck, which has too few of rank {foreign[0]}"
-        )
-
-
-def _is_list(value: Any) -> bool:
-    if isinstance(value, np.ndarray):
-        return value.ndim > 0
-    return isinstance(value, Sequence) and not isinstance(value, str)

@@ -1,13 +1,18 @@
 """What `compare` returns."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+
 from war_gym.arena import statistics as column
 from war_gym.arena.estimate import Estimate, flattened, percent
+from war_gym.arena.records import Replays
+from war_gym.arena.results import Game
 from war_gym.arena.statistics import Totals
-from war_gym.limits import one_of
+from war_gym.limits import one_of, whole
 from war_gym.rules import Rules
 from war_gym.text import html_table, printable
 
@@ -48,6 +53,7 @@ class Pairing:
     player: str
     opponent: str
     totals: Totals
+    _replays: Replays = field(default_factory=Replays, compare=False)
 
     @property
     def games(self) -> int:
@@ -98,6 +104,34 @@ class Pairing:
     def mean_rounds(self) -> Estimate:
         """The mean length of the games that came to an end."""
         return self.totals.mean(column.ROUNDS, column.ENDED)
+
+    def record(self, number: int) -> Game:
+        """Play one of these games again, and keep its `history`.
+
+        Args:
+            number: Game n is deal n // seats of the seed, with the player in seat n % seats.
+
+        Returns:
+            The same game, unless a player leaves something to a chance of its own.
+        """
+        matches = self._replays.matches
+        deal, seat = divmod(whole("the game's number", number, 0, self.games - 1), len(matches))
+        return matches[seat].game(deal, record=True)
+
+    def lost_games(self) -> Iterator[int]:
+        """Find the losses, by playing the games again for as long as you ask for more.
+
+        Returns:
+            The numbers that `record` takes, lowest first.
+        """
+        matches = self._replays.matches
+        deals, chunk = self.games // len(matches), matches[0].chunk
+        for first in range(0, deals, chunk):
+            held = [
+                match.results(first, min(chunk, deals - first)).deck_sizes[:, seat]
+                for seat, match in enumerate(matches)
+            ]
+            yield from (first * len(matches) + np.flatnonzero(np.column_stack(held) == 0)).tolist()
 
     def __repr__(self) -> str:
         return (

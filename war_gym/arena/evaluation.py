@@ -11,6 +11,7 @@ from war_gym.arena import statistics as column
 from war_gym.arena.comparison import Evaluation as Evaluation
 from war_gym.arena.comparison import Pairing as Pairing
 from war_gym.arena.matches import Match, in_order
+from war_gym.arena.records import Replays
 from war_gym.arena.statistics import Totals
 from war_gym.limits import MAX_EVALUATED_GAMES, MAX_WORKERS, checked_seed, whole
 from war_gym.players.base import Player
@@ -111,7 +112,10 @@ def play_pairs(
     finally:
         threads.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C is heard at once
     labels = [(player, opponent) for (player, _), (opponent, _) in pairs]
-    pairings = [Pairing(*pair, total) for pair, total in zip(labels, totals, strict=True)]
+    pairings = [
+        Pairing(*pair, total, Replays(matches))
+        for pair, total, matches in zip(labels, totals, seatings, strict=True)
+    ]
     views = {label: each.view for pair in pairs for label, each in pair if isinstance(each, Policy)}
     return Evaluation(seed, rules, pairings, views)
 

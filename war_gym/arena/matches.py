@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any
 
+from war_gym.arena.records import Replays, record_game
 from war_gym.arena.results import Game as Game
 from war_gym.arena.results import Games as Games
-from war_gym.engine import NOBODY, SIMULATOR_SIZE, Batch, Results
+from war_gym.cards import checked_decks, known_make_up, require_own_cards
+from war_gym.engine import SIMULATOR_SIZE, Batch, Results
 from war_gym.limits import (
     MAX_SIMULATED_GAMES,
     MAX_WORKERS,
@@ -19,7 +21,7 @@ from war_gym.players.base import Fixed, Player
 from war_gym.players.lookup import PlayerLike, get_player
 from war_gym.players.policy import Policy
 from war_gym.players.seating import Seating
-from war_gym.rules import Decks, Rules, as_rules, checked_decks, known_make_up, require_own_cards
+from war_gym.rules import Decks, Rules, as_rules
 
 
 class Match:
@@ -77,6 +79,19 @@ class Match:
     def results(self, first: int, games: int) -> Results:
         return self.play(first, games)[0]
 
+    def game(self, number: int, record: bool) -> Game:
+        recording = None
+        if record and not self.all_fixed:
+            recording, batch = record_game(self, number)
+            results = batch.results()
+        else:
+            results, batch = self.play(number, 1)
+        if record and self.all_fixed:  # only the simulator can tell where a cycle begins
+            recording = record_game(self, number, int(results.rounds[0]))[0]
+        return Game.of(
+            results, [batch.game(0).deck(seat) for seat in batch.game(0).seats], recording
+        )
+
 
 def play_game(
     players: Sequence[PlayerLike],
@@ -84,15 +99,17 @@ def play_game(
     rules: Rules | str = "paper",
     seed: int = 0,
     number: int = 0,
+    record: bool = False,
 ) -> Game:
     """Play one game.
 
     Args:
         players: One for each seat: a name, a run's folder, `"file.py:function"` or a function.
-        decks: Each seat's cards, top first; by default a seeded deal.
+        decks: Each seat's cards, top first, as ranks or as in `"A K 10 5"`; by default a deal.
         rules: A `Rules`, or the name of a preset.
         seed: Fixes the deal and every shuffle.
         number: Which game of the seed, as `simulate` numbers them.
+        record: Keep every round, as the game's `history`.
 
     Returns:
         How the game ended.
@@ -101,18 +118,7 @@ def play_game(
         >>> play_game(["SMF", "SML"], decks=[[14, 9], [2, 3]]).winner
         0
     """
-    match = Match(players, rules, seed, decks)
-    results, batch = match.play(checked_game_number(number), 1)
-    outcome, winner = str(results.outcome[0]), int(results.winner[0])
-    counts = int(results.rounds[0]), int(results.wars[0])
-    decks = [batch.game(0).deck(seat) for seat in range(match.rules.players)]
-    return Game(
-        outcome,
-        None if winner == NOBODY else winner,
-        *counts,
-        decks,
-        int(results.period[0]) or None,
-    )
+    return Match(players, rules, seed, decks).game(checked_game_number(number), record)
 
 
 def simulate(
@@ -159,7 +165,8 @@ def simulate(
     else:
         with ThreadPoolExecutor(workers) as threads:
             list(in_order(threads, jobs, 2 * workers))
-    return Games(results, tuple(player.label for player in match.players), decks is not None)
+    names = tuple(player.label for player in match.players)
+    return Games(results, names, decks is not None, Replays([match]))
 
 
 def in_order(executor: Executor, jobs: Iterable[tuple[Any, ...]], ahead: int) -> Iterator[Any]:

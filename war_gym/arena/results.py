@@ -1,13 +1,14 @@
 """What `play_game` and `simulate` return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import nan
-from typing import Any
+from typing import Any, Self
 
 from war_gym.arena.estimate import Estimate, number, percent
+from war_gym.arena.records import Recording, Replays
 from war_gym.arena.statistics import mean_of, rate_of
-from war_gym.engine import NOBODY, Array, Results
+from war_gym.engine import NOBODY, Array, Results, Round
 from war_gym.limits import whole
 from war_gym.text import html_table, printable
 
@@ -40,6 +41,25 @@ class Game:
     decks: list[list[int]]
     period: int | None
 
+    @classmethod
+    def of(cls, results: Results, decks: list[list[int]], recording: Recording | None) -> Self:
+        winner = None if results.winner[0] == NOBODY else int(results.winner[0])
+        counts = int(results.rounds[0]), int(results.wars[0])
+        game = cls(str(results.outcome[0]), winner, *counts, decks, int(results.period[0]) or None)
+        if recording:
+            vars(game)["_recording"] = recording  # no field, so a record changes no comparison
+        return game
+
+    @property
+    def recording(self) -> Recording | None:
+        """The history with the rules, the players and the deal, if the game was recorded."""
+        return vars(self).get("_recording")
+
+    @property
+    def history(self) -> tuple[Round, ...] | None:
+        """A `Round` for each round, with all cards shown, if the game was recorded."""
+        return self.recording.history if self.recording else None
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Games:
@@ -58,6 +78,7 @@ class Games:
     _results: Results
     players: tuple[str, ...] = ()
     _fixed_deal: bool = False
+    _replays: Replays = field(default_factory=Replays)
 
     def __len__(self) -> int:
         return len(self._results)
@@ -103,6 +124,25 @@ class Games:
         """
         seat = whole("seat", seat, 0, self.deck_sizes.shape[1] - 1)
         return self._checked(rate_of(self.winner == seat))
+
+    def record(self, number: int) -> Game:
+        """Play one of these games again, and keep its `history`.
+
+        Args:
+            number: Its index in the arrays.
+
+        Returns:
+            The same game, recorded.
+        """
+        number = whole("the game's number", number, 0, len(self) - 1)
+        game = self._replays.matches[0].game(number, record=True)
+        ending = [game.rounds, game.wars, *map(len, game.decks)]
+        if ending != [self.rounds[number], self.wars[number], *self.deck_sizes[number]]:
+            raise ValueError(
+                f"game {number} went another way this time, so a player leaves something to a "
+                "chance of its own; a strategy can draw from turn.rng instead"
+            )
+        return game
 
     def rows(self) -> list[dict[str, Any]]:
         """The games as a table, ready for `pandas.DataFrame`.

@@ -7,14 +7,16 @@ import numpy as np
 
 from war_gym.engine.batch import Batch, signed
 from war_gym.engine.belief.sampling import fill_in, turn_table, without_secrets
+from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.belief.uncertainty import Uncertainty
 from war_gym.engine.compiler.records import Array, dtype_of
 from war_gym.engine.game.decks import give_chance
 from war_gym.engine.game.results import Results
 from war_gym.engine.game.simulator import play_out
-from war_gym.engine.game.state import ENDLESS, LIMIT, PLAYING, State
+from war_gym.engine.game.state import ENDLESS, LIMIT, PLAYING, State, smallest_shape
 from war_gym.engine.game.strength import Strengths, strength_by_rank, write_strengths
-from war_gym.rules import Rules, known_make_up
+from war_gym.engine.reading import Reader
+from war_gym.rules import Rules
 
 
 class Snapshot(NamedTuple):
@@ -22,6 +24,13 @@ class Snapshot(NamedTuple):
     deck: tuple[int, ...]
     state: bytes
     beliefs: bytes  # one for each seat
+
+    def reader(self) -> Reader:
+        shape = smallest_shape(self.rules.players, self.deck)
+        game = np.frombuffer(self.state, dtype_of(State, shape))[0]
+        return Reader(
+            game, np.frombuffer(self.beliefs, dtype_of(Belief, shape)), self.rules.players
+        )
 
 
 class Glimpse(NamedTuple):
@@ -35,15 +44,6 @@ class Glimpse(NamedTuple):
 
 class SnapshotBatch(Batch):
     """A batch in which every seat keeps a belief, unless it is only to be played out."""
-
-    @classmethod
-    def dealt(
-        cls, rules: Rules, decks: Sequence[Sequence[int]] | None, seed: int, number: int
-    ) -> Self:
-        batch = cls(rules, 1, rules.players, known_make_up(decks, rules))
-        batch.give_decks(decks)
-        batch.start(seed, number)
-        return batch
 
     @classmethod
     def of(cls, snapshots: Sequence[Snapshot], remembering: bool = True) -> Self:

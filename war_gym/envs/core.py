@@ -7,13 +7,14 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
+from war_gym.cards import checked_decks, require_own_cards
 from war_gym.engine import Array, EpisodeBatch, Task, View
 from war_gym.envs.versions import Version, get_version
 from war_gym.limits import MAX_BATCH, checked_seed, one_of, whole
 from war_gym.players.lookup import PlayersLike, get_players
 from war_gym.players.seating import Seating
 from war_gym.render.scene import RENDER_MODES, Scene, read_scene
-from war_gym.rules import Rules, as_rules, checked_decks, require_own_cards
+from war_gym.rules import Rules, as_rules
 
 
 def env_rules(rules: Rules | str) -> Rules:

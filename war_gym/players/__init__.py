@@ -2,9 +2,9 @@
 
 from war_gym.players.base import Player, PlayerError
 from war_gym.players.counter import Counter, CounterFree
-from war_gym.players.function import Turn
 from war_gym.players.lookup import PlayerLike, PlayersLike, get_player, get_players, player_names
 from war_gym.players.policy import Policy
+from war_gym.players.turn import Turn
 
 __all__ = [
     "Counter",

@@ -1,11 +1,15 @@
 """The players that count cards and search."""
 
-from war_gym.engine import AS_ORDERED, SMF, Array, Batch, Search
+from war_gym.engine import AS_ORDERED, SMF, Array, Batch, Search, strength_by_rank
 from war_gym.limits import MAX_SAMPLES, whole
 from war_gym.players.base import Player
 
 # Released players keep their games, so a search that is tuned needs a new name.
 STRENGTHS = (20, 20, 25, 30, 35, 45, 55, 70, 90, 120, 170, 260, 600)
+
+
+def total_strength(deck: tuple[int, ...]) -> int:
+    return int(strength_by_rank(STRENGTHS, deck)[list(deck)].sum())
 
 
 class Counter(Player):

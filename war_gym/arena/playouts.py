@@ -1,0 +1,87 @@
+"""Play many positions on at once."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from war_gym.arena.matches import Match
+from war_gym.arena.results import Games
+from war_gym.engine import ASK, Array, Results, SnapshotBatch
+from war_gym.limits import MAX_ROUNDS, checked_seed, whole
+from war_gym.players.counter import STRENGTHS, total_strength
+from war_gym.players.lookup import PlayerLike
+from war_gym.players.position import Position
+from war_gym.players.seating import Seating
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PlayOuts(Games):
+    """The `Games` that `play_out` returns. Its `rounds` and `wars` count from the deal."""
+
+    _batch: SnapshotBatch
+
+    @cached_property
+    def strengths(self) -> Array:
+        """Each seat's share of the deck's strength as Counter weighs it, a row a game."""
+        return self._batch.strengths(STRENGTHS) / total_strength(self._batch.deck)
+
+
+def play_out(
+    positions: Iterable[Position] | Position,
+    players: Sequence[PlayerLike],
+    rounds: int | None = None,
+    seed: int | None = None,
+) -> PlayOuts:
+    """Play each position on. Between fixed strategies that is one compiled call.
+
+    Args:
+        positions: All under the same rules, such as those of `turn.sample`.
+        players: One for each seat. The taker's orders the pot that waits.
+        rounds: How many more rounds at most; a game cut off there is a `"limit"`.
+        seed: Fixes the shuffles to come. By default each position keeps its own chance.
+
+    Returns:
+        How each game ended, and with `strengths`, how it stood.
+
+    Example:
+        >>> worlds = Position.start(seed=1).turn.sample(100)
+        >>> play_out(worlds, ["SMF", "SML"], rounds=30).strengths.shape
+        (100, 2)
+    """
+    listed = [positions] if isinstance(positions, Position) else list(positions)
+    if not listed or not all(isinstance(position, Position) for position in listed):
+        raise TypeError("play_out takes one or more Positions, such as those of turn.sample")
+    snapshots = [position._snapshot for position in listed]
+    rules, deck = snapshots[0][:2]
+    if any(snapshot[:2] != (rules, deck) for snapshot in snapshots):
+        raise ValueError("the positions must all have the same rules and the same deck")
+    if rounds is not None:
+        rounds = whole("rounds", rounds, 0, MAX_ROUNDS)
+    has_limit = rounds is None or rules.max_rounds is not None
+    match = Match(players, rules if has_limit else replace(rules, max_rounds=MAX_ROUNDS), 0)
+    for player in match.players:
+        if player.follows:
+            raise ValueError(f"{player.name} must see a game from its start")
+        if player.knows_only_its_deck and list(deck) != rules.deck:
+            raise ValueError(f"{player.name} takes only cards from its rules' deck")
+
+    batch = SnapshotBatch.of(snapshots, remembering=not match.all_fixed)
+    if seed is not None:
+        batch.reseed(checked_seed(seed))
+    if match.all_fixed:
+        batch.seat([player.strategy for player in match.players])
+        results = batch.play_out(rounds)
+    else:
+        results = _ask_at_every_pot(batch, match, rounds)
+    return PlayOuts(results, tuple(player.label for player in match.players), _batch=batch)
+
+
+def _ask_at_every_pot(batch: SnapshotBatch, match: Match, rounds: int | None) -> Results:
+    batch.seat([ASK] * batch.rules.players)
+    seating, asked, played = Seating(batch, match.players), batch.waiting(batch.everyone), 0
+    while len(asked):
+        seating.answer(asked)
+        if played == rounds:
+            batch.stop(asked)
+        asked, played = batch.play_on(asked), played + 1
+    return batch.results()

@@ -1,0 +1,72 @@
+"""Records of games, and getting one for a game that was played without."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+from war_gym.engine import Batch, Round
+from war_gym.limits import MAX_RECORDED_ROUNDS, whole
+from war_gym.players.seating import Seating
+from war_gym.rules import Rules
+
+if TYPE_CHECKING:
+    from war_gym.arena.matches import Match
+
+
+@dataclass(frozen=True)
+class Recording:
+    """All that it takes to show a game again without its players."""
+
+    rules: Rules
+    players: tuple[str, ...]
+    seed: int
+    number: int
+    decks: tuple[tuple[int, ...], ...]  # as dealt
+    history: tuple[Round, ...]
+    shuffled: tuple[bool, ...]  # by round: whether its order was hidden from everyone
+
+
+def record_game(match: "Match", number: int, rounds: int | None = None) -> tuple[Recording, Batch]:
+    """Play a round at a time, to the end or for `rounds`. The game stays in the batch."""
+    whole("the rounds of a record", rounds or 0, 0, MAX_RECORDED_ROUNDS)
+    batch = match.seat(1, logging=True)
+    batch.start(match.seed, number)
+    game, seating = batch.game(0), Seating(batch, match.players)
+    decks = tuple(tuple(game.deck(seat)) for seat in game.seats)
+    history, shuffled = list[Round](), list[bool]()
+    while len(history) != rounds and len(asked := batch.play_on(batch.everyone)):
+        whole("the rounds of a record", game.rounds, 0, MAX_RECORDED_ROUNDS)
+        seating.show(asked)
+        seating.answer(asked)
+        played = game.last_round()
+        assert played is not None
+        history.append(played)
+        shuffled.append(game.last_pick_up(played.taker or 0) == ("Random",))
+    if game.outcome == "draw":
+        history.append(game.drawn_round())
+        shuffled.append(False)
+    names = tuple(player.label for player in match.players)
+    played_by = match.rules, names, match.seed, number
+    return Recording(*played_by, decks, tuple(history), tuple(shuffled)), batch
+
+
+class Replays:
+    """The matches behind a result. A pickle leaves them out, since a player may be a lambda."""
+
+    def __init__(self, matches: Sequence["Match"] = ()) -> None:
+        self._matches = matches
+
+    @property
+    def matches(self) -> Sequence["Match"]:
+        if not self._matches:
+            raise ValueError(
+                "only a result straight from simulate or compare can play its games again; "
+                "play_game(players, seed=..., number=..., record=True) plays any one of them"
+            )
+        return self._matches
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Replays, ()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self

@@ -1,0 +1,29 @@
+"""The ways in which users say how a pot goes under."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+from war_gym.cards import read_cards
+from war_gym.engine import ACTION_COUNT, AS_ORDERED, STRATEGIES, Batch
+from war_gym.limits import checked_action, one_of
+
+Choice = str | int | Iterable[int | str]
+
+
+def prepare(batch: Batch, index: int, choice: Any, pot: list[int]) -> int:
+    """Check a choice, and return the strategy for `batch.pick_up` that carries it out."""
+    if isinstance(choice, Integral) and not isinstance(choice, bool):
+        return checked_action(choice, ACTION_COUNT)
+    if isinstance(choice, str) and len(choice.replace(",", " ").split()) < 2:
+        return STRATEGIES.index(one_of("ordering", choice, STRATEGIES))
+    if not isinstance(choice, Iterable):
+        raise TypeError(
+            "a strategy returns an ordering's name, an action's number, "
+            "or the pot's cards in any order"
+        )
+    ranks = read_cards(choice if isinstance(choice, str) else list(choice), batch.rules)
+    if sorted(ranks) != sorted(pot):
+        raise ValueError(f"those are not the cards of the pot, {pot}")
+    batch.set_order(index, ranks)
+    return AS_ORDERED
