@@ -1,0 +1,101 @@
+"""Fit a network to the search's values, so that it plays without one: python train/imitate.py"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import gymnasium
+import numpy as np
+
+from war_gym.limits import whole
+from war_gym.players.places import PLAIN, WAR, Places
+from war_gym.players.scorer import PlaceScorer
+from war_gym.training.launch import launch
+from war_gym.training.options import MAX_BUFFER, MAX_LAYER_WIDTH, TrainingOptions
+
+if TYPE_CHECKING:
+    from war_gym.training.run import Run
+
+
+@dataclass
+class Options(TrainingOptions):
+    """Fit a network to the search's values of the pots that the network itself reaches."""
+
+    opponent: tuple[str, ...] = ("all", *["Random"] * 5)
+    """One or more players, drawn from for each game; all is the paper's nine."""
+    steps: int = 1_000_000
+    """Pots for the search to value, rounded up to a whole rollout."""
+    learning_rate: float = 4e-3
+    """At the start; it falls in a line to 0."""
+    hidden: tuple[int, int] = (64, 32)
+    """The widths of the layers that score a plain pot."""
+    war_hidden: tuple[int, int] = (192, 64)
+    """The widths of the layers that score a war's pot."""
+    reuse: int = 4
+    """How often a plain pot is learned from, on average."""
+    war_reuse: int = 24
+    """The same for a war's pot, which is rarer and matters more."""
+    rollout: int = 16
+    """Steps of each game between updates."""
+    buffer_size: int = 500_000
+    """Pots of each kind that are kept to learn from. A resumed run gathers them anew."""
+
+    def check(self) -> None:
+        super().check()
+        rules = self.to_rules()
+        if rules.players != 2:
+            raise ValueError(f"this network is for two players, not {rules.players}")
+        if rules.winnings == "shuffled_pile":
+            raise ValueError("with a shuffled pile no order matters, so there is nothing to learn")
+        for width in (*self.hidden, *self.war_hidden):
+            whole("a width in --hidden or --war-hidden", width, 1, MAX_LAYER_WIDTH)
+        whole("--reuse", self.reuse, 1, 1000)
+        whole("--war-reuse", self.war_reuse, 1, 1000)
+        whole("--rollout", self.rollout, 1, MAX_BUFFER // self.num_envs)
+        whole("--buffer-size", self.buffer_size, self.num_envs * self.rollout, MAX_BUFFER)
+
+
+def train(run: "Run", options: Options) -> None:
+    from war_gym.training.checkpoint import Stateful, TorchLearner
+    from war_gym.training.imitation import Pupil
+
+    places, kept = Places(run.rules), options.buffer_size
+    pupils = [
+        Pupil(places, PLAIN, options.hidden, scale=0.3, reuse=options.reuse, batch_size=1024, buffer_size=kept),
+        Pupil(places, WAR, options.war_hidden, scale=1.0, reuse=options.war_reuse, batch_size=256, buffer_size=kept),
+    ]
+    parts: dict[str, Stateful] = {pupil.pot.name: pupil.scorer for pupil in pupils}
+    parts |= {f"{pupil.pot.name}_optimizer": pupil.optimizer for pupil in pupils}
+
+    def agent() -> PlaceScorer:
+        return PlaceScorer("agent", {each.pot: each.scorer.weights() for each in pupils}, run.rules)
+
+    # The "lookahead" view is the memory view, then the search's regrets: inputs, then labels.
+    env = gymnasium.make_vec(
+        "War-v0",
+        options.num_envs,
+        opponent=run.opponents,
+        observation="lookahead",
+        rules=run.rules,
+        autoreset_mode="SameStep",
+    )
+    regrets = env.layout["regrets"]
+    run.details["teacher"] = "the search of the lookahead view"
+    with run.training(TorchLearner("Imitation", agent, **parts)):
+        views, _ = env.reset(seed=run.deal_seed)
+        while run.steps < options.steps:
+            player, rollout = agent(), []
+            for _ in range(options.rollout):
+                rollout.append(views)
+                views, *_ = env.step(player.act(views[:, : places.view_size]))
+            seen = np.concatenate(rollout)
+            rows = places.sort(seen)
+            for pupil in pupils:
+                pots = seen[rows[pupil.pot]]
+                pupil.add(pots[:, : places.view_size], pots[:, regrets][:, 1:])
+                if (regret := pupil.learn(run.learning_rate)) is not None:
+                    run.log({f"train/{pupil.pot.name}_regret": regret})
+            run.advance(run.steps + len(seen))
+
+
+if __name__ == "__main__":
+    launch(Options, train)

@@ -1,0 +1,92 @@
+"""A place scorer in torch, and how it is fitted to the search's values."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from war_gym.engine.state import Array
+from war_gym.players.places import Places, Pot
+from war_gym.players.scorer import Weights
+
+# The "lookahead" view shows a regret r, in units of strength, as r / (r + HALF_REGRET).
+HALF_REGRET = 0.3
+INPUT_GAIN = 3.0  # brings the inputs' spread near 1
+
+
+class Scorer(nn.Module):
+    def __init__(self, pot: Pot, first: int, second: int) -> None:
+        super().__init__()
+        self.context = nn.Linear(pot.context_size, first)
+        self.placed = nn.Linear(pot.placed_size, first, bias=False)
+        self.second = nn.Linear(first, second)
+        self.score = nn.Linear(second, 1, bias=False)
+
+    def forward(self, context: Tensor, placed: Tensor) -> Tensor:
+        first = self.context(INPUT_GAIN * context)[:, None] + self.placed(INPUT_GAIN * placed)
+        return self.score(self.second(first.relu()).relu())[..., 0]
+
+    def weights(self) -> Weights:
+        inputs = INPUT_GAIN * self.context.weight.T, INPUT_GAIN * self.placed.weight.T
+        rest = self.context.bias, self.second.weight.T, self.second.bias, self.score.weight[0]
+        return Weights(*(tensor.detach().numpy().copy() for tensor in (*inputs, *rest)))
+
+
+class Pupil:
+    """A scorer for one kind of pot, with the latest pots of that kind that the search has valued.
+
+    `scale` is a typical regret for such a pot, and `reuse` how often each is learned from.
+    """
+
+    def __init__(
+        self,
+        places: Places,
+        pot: Pot,
+        widths: tuple[int, int],
+        *,
+        scale: float,
+        reuse: int,
+        batch_size: int,
+        buffer_size: int,
+    ) -> None:
+        self.places, self.pot, self.scale = places, pot, scale
+        self.reuse, self.batch_size = reuse, batch_size
+        self.scorer = Scorer(pot, *widths)
+        self.optimizer = torch.optim.AdamW(self.scorer.parameters(), fused=True)
+        self._views = torch.empty(buffer_size, places.view_size, dtype=torch.float16)
+        self._regrets = torch.empty(buffer_size, pot.orders)
+        self._added = self._unlearned = 0
+
+    def add(self, views: Array, shown_regrets: Array) -> None:
+        """Keep memory views, with the "regrets" of the eight ordered actions."""
+        slots = (self._added + torch.arange(len(views))) % len(self._views)
+        shown = torch.from_numpy(shown_regrets[:, : self.pot.orders])
+        self._views[slots] = torch.from_numpy(views).half()
+        self._regrets[slots] = HALF_REGRET * shown / (1 - shown)
+        self._added += len(views)
+        self._unlearned += len(views)
+
+    def learn(self, learning_rate: float) -> float | None:
+        """Return the mean regret of the scorer's choices, or None if it has no new pots."""
+        self.optimizer.param_groups[0]["lr"] = learning_rate
+        batches = math.ceil(self._unlearned * self.reuse / self.batch_size)
+        self._unlearned = 0
+        return sum(self._step() for _ in range(batches)) / batches if batches else None
+
+    def _step(self) -> float:
+        drawn = torch.randint(min(self._added, len(self._views)), (self.batch_size,))
+        views, regrets = self._views.index_select(0, drawn).float().numpy(), self._regrets[drawn]
+        inputs = self.places.describe(views, np.arange(len(views)), self.pot)
+        scores = self.scorer(*map(torch.from_numpy, inputs))
+        self.optimizer.zero_grad()
+        torch.autograd.backward(_loss(scores, regrets / self.scale))
+        self.optimizer.step()
+        return float(regrets.gather(1, scores.argmax(1, keepdim=True)).mean())
+
+
+def _loss(scores: Tensor, regrets: Tensor) -> Tensor:
+    """Fit how the orders differ, and lean on the differences that change the choice."""
+    errors = scores + regrets
+    fit = nn.functional.huber_loss(errors, errors.mean(1, keepdim=True).expand_as(errors))
+    return fit + ((3 * scores).softmax(1) * regrets).sum(1).mean()
