@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 import gymnasium
 import numpy as np
 
+from war_gym.engine import SMF
+from war_gym.envs.versions import get_version
 from war_gym.limits import whole
 from war_gym.players.places import PLAIN, WAR, Places
 from war_gym.players.scorer import PlaceScorer
@@ -18,7 +20,12 @@ if TYPE_CHECKING:
 
 @dataclass
 class Options(TrainingOptions):
-    """Fit a network to the search's values of the pots that the network itself reaches."""
+    """Fit a network to the search's values of the pots that the network itself reaches.
+
+    The defaults take about two minutes.
+
+    Example: python train/imitate.py --out runs/mine
+    """
 
     opponent: tuple[str, ...] = ("all", *["Random"] * 5)
     """One or more players, drawn from for each game; all is the paper's nine."""
@@ -60,8 +67,8 @@ def train(run: "Run", options: Options) -> None:
 
     places, kept = Places(run.rules), options.buffer_size
     pupils = [
-        Pupil(places, PLAIN, options.hidden, scale=0.3, reuse=options.reuse, batch_size=1024, buffer_size=kept),
-        Pupil(places, WAR, options.war_hidden, scale=1.0, reuse=options.war_reuse, batch_size=256, buffer_size=kept),
+        Pupil(places, PLAIN, options.hidden, options.reuse, kept),
+        Pupil(places, WAR, options.war_hidden, options.war_reuse, kept),
     ]
     parts: dict[str, Stateful] = {pupil.pot.name: pupil.scorer for pupil in pupils}
     parts |= {f"{pupil.pot.name}_optimizer": pupil.optimizer for pupil in pupils}
@@ -78,7 +85,7 @@ def train(run: "Run", options: Options) -> None:
         rules=run.rules,
         autoreset_mode="SameStep",
     )
-    regrets = env.layout["regrets"]
+    regrets = get_version("War-v0").view("lookahead").layout(run.rules)["regrets"]
     run.details["teacher"] = "the search of the lookahead view"
     with run.training(TorchLearner("Imitation", agent, **parts)):
         views, _ = env.reset(seed=run.deal_seed)
@@ -91,7 +98,7 @@ def train(run: "Run", options: Options) -> None:
             rows = places.sort(seen)
             for pupil in pupils:
                 pots = seen[rows[pupil.pot]]
-                pupil.add(pots[:, : places.view_size], pots[:, regrets][:, 1:])
+                pupil.add(pots[:, : places.view_size], pots[:, regrets][:, SMF:])
                 if (regret := pupil.learn(run.learning_rate)) is not None:
                     run.log({f"train/{pupil.pot.name}_regret": regret})
             run.advance(run.steps + len(seen))

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from war_gym.engine.jit import compiled, vectorised_kernel
-from war_gym.engine.layout import layout
-from war_gym.engine.state import Array
+from war_gym.engine import Array, compiled, vectorised_kernel
+from war_gym.envs.versions import get_version
 from war_gym.rules import Rules
 
 ABOVE, BEHIND = 8, 4  # places that are read above the pot's, and behind them
@@ -74,7 +73,7 @@ class Places:
     """Turns memory views of a two-player game under `rules` into a scorer's inputs."""
 
     def __init__(self, rules: Rules) -> None:
-        parts = layout(rules, "memory", False)
+        parts = get_version("War-v0").view("memory").layout(rules)
         self.starts = Starts(*(parts[name].start for name in Starts._fields))
         self.view_size = max(part.stop for part in parts.values())
         self.cards, self.stake = rules.cards, min(rules.face_down, rules.cards) + 1
@@ -156,7 +155,8 @@ def _describe(
 @compiled
 def _count(share: float, whole: int) -> int:
     """Undo the view's scaling. Whatever the view holds, the result is a safe index."""
-    return max(0, min(int(abs(share) * np.float32(whole) + ONE / 2), whole))
+    count = abs(share) * np.float32(whole) + np.float32(0.5)
+    return int(count) if count < whole else whole
 
 
 @compiled

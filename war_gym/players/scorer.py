@@ -5,9 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from war_gym.engine.jit import compiled, vectorised_kernel
-from war_gym.engine.orders import SMF
-from war_gym.engine.state import Array
+from war_gym.engine import SMF, Array, compiled, vectorised_kernel
 from war_gym.players.agent import Agent, Stored
 from war_gym.players.places import POTS, Places, Pot
 from war_gym.rules import Rules

@@ -6,13 +6,16 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from war_gym.engine.state import Array
-from war_gym.players.places import Places, Pot
+from war_gym.engine import Array
+from war_gym.envs.versions import get_version
+from war_gym.players.places import PLAIN, WAR, Places, Pot
 from war_gym.players.scorer import Weights
 
-# The "lookahead" view shows a regret r, in units of strength, as r / (r + HALF_REGRET).
-HALF_REGRET = 0.3
+# The "lookahead" view shows a regret r as r / (r + HALF_REGRET). Its strengths are in hundredths.
+HALF_REGRET = get_version("War-v0").view("lookahead").half_regret / 100
 INPUT_GAIN = 3.0  # brings the inputs' spread near 1
+TYPICAL_REGRETS = {PLAIN: 0.3, WAR: 1.0}
+BATCH_SIZES = {PLAIN: 1024, WAR: 256}
 
 
 class Scorer(nn.Module):
@@ -36,26 +39,18 @@ class Scorer(nn.Module):
 class Pupil:
     """A scorer for one kind of pot, with the latest pots of that kind that the search has valued.
 
-    `scale` is a typical regret for such a pot, and `reuse` how often each is learned from.
+    Each pot is learned from `reuse` times on average, and at most `kept` are kept.
     """
 
     def __init__(
-        self,
-        places: Places,
-        pot: Pot,
-        widths: tuple[int, int],
-        *,
-        scale: float,
-        reuse: int,
-        batch_size: int,
-        buffer_size: int,
+        self, places: Places, pot: Pot, widths: tuple[int, int], reuse: int, kept: int
     ) -> None:
-        self.places, self.pot, self.scale = places, pot, scale
-        self.reuse, self.batch_size = reuse, batch_size
+        self.places, self.pot, self.reuse = places, pot, reuse
+        self.batch_size = BATCH_SIZES[pot]
         self.scorer = Scorer(pot, *widths)
         self.optimizer = torch.optim.AdamW(self.scorer.parameters(), fused=True)
-        self._views = torch.empty(buffer_size, places.view_size, dtype=torch.float16)
-        self._regrets = torch.empty(buffer_size, pot.orders)
+        self._views = torch.empty(kept, places.view_size, dtype=torch.float16)
+        self._regrets = torch.empty(kept, pot.orders)
         self._added = self._unlearned = 0
 
     def add(self, views: Array, shown_regrets: Array) -> None:
@@ -80,7 +75,7 @@ class Pupil:
         inputs = self.places.describe(views, np.arange(len(views)), self.pot)
         scores = self.scorer(*map(torch.from_numpy, inputs))
         self.optimizer.zero_grad()
-        torch.autograd.backward(_loss(scores, regrets / self.scale))
+        torch.autograd.backward(_loss(scores, regrets / TYPICAL_REGRETS[self.pot]))
         self.optimizer.step()
         return float(regrets.gather(1, scores.argmax(1, keepdim=True)).mean())
 
