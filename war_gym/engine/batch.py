@@ -11,6 +11,7 @@ from war_gym.engine import turns
 from war_gym.engine.belief.tables import Tables
 from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.records import Array, dtype_of
+from war_gym.engine.crew import Crew
 from war_gym.engine.game.results import Results, write_results
 from war_gym.engine.game.setup import give_decks, make_setup
 from war_gym.engine.game.simulator import play_games
@@ -42,6 +43,7 @@ class Batch:
         *,
         logging: bool = False,
         seat_0_ends_game: bool = False,
+        workers: int = 1,
     ) -> None:
         self.rules, self.deck = rules, tuple(deck or rules.deck)
         self._shape = smallest_shape(rules.players, self.deck)
@@ -52,13 +54,13 @@ class Batch:
                 f"a batch of {size:,} games is past the limit of {MAX_BATCH_BYTES >> 30} GiB; "
                 f"these rules and players allow {MAX_BATCH_BYTES // each:,}"
             )
-        self.everyone = np.arange(size)
+        self.everyone, self.crew = np.arange(size), Crew(min(workers, size))
         self._games, self._beliefs = np.zeros(size, states), np.zeros((size, observers), beliefs)
         self._setups = make_setup(rules, self.deck).copy()
         self._setups["logging"], self._setups["seat_0_ends_game"] = logging, seat_0_ends_game
         self._tables = Tables(self._games, self._beliefs, self._setups)
         self._scratch = np.zeros(1, dtype_of(Scratch, self._shape))
-        self._workspaces: dict[Search, Workspace] = {}
+        self._workspaces: dict[tuple[Search, int], Workspace] = {}
         self.seat([ASK] * rules.players)
 
     def __len__(self) -> int:
@@ -165,10 +167,15 @@ class Batch:
         self._search(rollouts.find_orders, asked, search)
 
     def _search(self, kernel: Callable[..., None], asked: Array, search: Search) -> Array:
-        if search not in self._workspaces:
-            self._workspaces[search] = make_workspace(search, self._shape, self.deck)
         values = np.zeros((len(asked), ACTION_COUNT))
-        kernel(self._tables, self._workspaces[search], asked, values)
+
+        def work(worker: int, span: tuple[int, int]) -> None:
+            if (search, worker) not in self._workspaces:
+                self._workspaces[search, worker] = make_workspace(search, self._shape, self.deck)
+            rows = slice(*span)
+            kernel(self._tables, self._workspaces[search, worker], asked[rows], values[rows])
+
+        self.crew.share(work, len(asked))
         return values
 
     def pick_up(self, asked: Array, strategies: Array | Sequence[int] | int) -> None:

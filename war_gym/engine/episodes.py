@@ -58,6 +58,7 @@ class Task:
     limit_is_draw: bool
     redeal_at_once: bool  # in the step that ends a game, and not in the next
     notes_choices: bool
+    max_steps: int = 0  # that an episode takes before it is truncated; 0 for no limit
 
 
 class EpisodeBatch(Batch):
@@ -74,16 +75,26 @@ class EpisodeBatch(Batch):
         task: Task,
         pool: Sequence[int],
         followed: bool,
+        workers: int = 1,
     ) -> None:
         logging = task.view.needs_log or followed
-        super().__init__(rules, size, observers, logging=logging, seat_0_ends_game=True)
-        self.task, self._view_size = task, task.view.size(rules)
+        super().__init__(
+            rules, size, observers, logging=logging, seat_0_ends_game=True, workers=workers
+        )
+        self._scratches = [self._scratch.copy() for _ in range(self.crew.workers)]
+        self.task, self._views_shape = task, (size, task.view.size(rules))
         self._pool = np.array(pool, np.int64)
         self._slots = np.zeros(size, dtype_of(Slot))
         plans = np.zeros(1, dtype_of(Plan))
         plans["by_card"], plans["by_round"] = task.step == "card", task.step == "round"
         plans["strength"], plans["followed"] = strength_by_rank(task.strengths, self.deck), followed
-        for name in ("shaping_scale", "limit_is_draw", "redeal_at_once", "notes_choices"):
+        for name in (
+            "shaping_scale",
+            "limit_is_draw",
+            "redeal_at_once",
+            "notes_choices",
+            "max_steps",
+        ):
             plans[name] = getattr(task, name)
         self._course = Course(
             self._slots,
@@ -94,7 +105,7 @@ class EpisodeBatch(Batch):
             np.zeros((size * task.notes_choices, rules.cards), np.uint8),
         )
         flags, counts = np.zeros((3, size), np.bool_), np.zeros((4, size), np.int64)
-        final_views = np.zeros((size * task.redeal_at_once, self._view_size), np.float32)
+        final_views = np.zeros((size * task.redeal_at_once, task.view.size(rules)), np.float32)
         self.report = Report(np.zeros(size), *flags, *counts, final_views)  # type: ignore[call-arg]
 
     def sequence(
@@ -110,16 +121,12 @@ class EpisodeBatch(Batch):
         return self._run(RESET, opponents)
 
     def step(self, actions: Array | int, opponents: Opponents) -> Array:
-        self._course.actions[:] = actions
+        self._course.actions[...] = actions
         return self._run(ACT, opponents)
 
     def _run(self, call: int, opponents: Opponents) -> Array:
-        views = np.empty((len(self._games), self._view_size), np.float32)
-        arrays, span = (
-            (self._tables, self._course, self.report, self._scratch, views),
-            (0, len(views)),
-        )
-        while self._kernel(*arrays, call, span):
+        views = np.empty(self._views_shape, np.float32)
+        while self._advance(views, call):
             held = self.everyone[np.isin(self._slots["stage"], (OPENING, MOVING))]
             opponents.show(held)
             opponents.answer(held[self.takers(held) != 0])
@@ -129,6 +136,19 @@ class EpisodeBatch(Batch):
         if self.task.view.search:
             self._add_search(views, self.task.view, self.everyone, 0)
         return views
+
+    def _advance(self, views: Array, call: int) -> int:
+        kernel, tables, course, report = self._kernel, self._tables, self._course, self.report
+        if len(self._scratches) == 1:  # the time of a small batch is all in such calls
+            return kernel(tables, course, report, self._scratch, views, call, (0, len(views)))
+        return sum(self._share_step(views, call))
+
+    def _share_step(self, views: Array, call: int) -> list[int]:
+        kernel, arrays = self._kernel, (self._tables, self._course, self.report)
+        return self.crew.share(
+            lambda worker, span: kernel(*arrays, self._scratches[worker], views, call, span),
+            len(views),
+        )
 
     @cached_property
     def _kernel(self) -> Callable[..., int]:

@@ -36,6 +36,7 @@ class Slot(Record):
     """A place in the batch, and the sequence of games that it plays."""
 
     stage: int
+    steps: int
     shown_round: int
     strength: int
     dealt_strength: int
@@ -52,6 +53,7 @@ class Plan(Record):
     redeal_at_once: bool
     followed: bool  # an opponent must be shown every pot
     notes_choices: bool
+    max_steps: int  # 0 for no limit
     shaping_scale: Annotated[float, np.float64]  # 0 for a reward at the end alone
     strength: StrengthByRank
 
@@ -166,7 +168,7 @@ def _waits_for_opponent(game: State, plan: Plan, slot: Slot, forced: bool) -> bo
 def _begin(game: State, beliefs: Rows[Belief], setup: Setup, course: Course, index: int) -> None:
     plan, slot = course.plans[0], course.slots[index]
     start(game, beliefs, setup, slot.seed, slot.next_number)
-    slot.stage, slot.shown_round, slot.chosen = OPENING, 0, 0
+    slot.stage, slot.steps, slot.shown_round, slot.chosen = OPENING, 0, 0, 0
     slot.next_number += slot.stride
     game.strategy[0] = ASK
     for seat in range(1, seat_count(game, setup)):
@@ -191,11 +193,13 @@ def _close_step(
     if plan.by_round and game.status == DRAW and game.rounds != slot.shown_round:
         stall(game, setup)  # a drawn round is a step like any other
     slot.shown_round = game.rounds
-    if not moved or game.status in (WAITING, STALLED):
+    slot.steps += moved
+    over, cut = game.status not in (WAITING, STALLED), slot.steps == plan.max_steps
+    if not (moved and (over or cut)):
         return
-    decided = verdict(game, 0, plan.limit_is_draw)
-    report.terminated[index], report.truncated[index] = is_terminal(decided), decided == STOPPED
-    report.won[index] = decided == WON
+    decided = verdict(game, 0, plan.limit_is_draw) if over else STOPPED
+    report.terminated[index], report.won[index] = is_terminal(decided), decided == WON
+    report.truncated[index] = cut or decided == STOPPED
     report.final_rounds[index], report.final_wars[index] = game.rounds, game.wars
     if not plan.shaping_scale:
         report.rewards[index] = score(decided)

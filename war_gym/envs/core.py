@@ -1,52 +1,34 @@
 """What the single, vector and SB3 environments share: a batch of episodes, checked at the edge."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from war_gym.cards import checked_decks, require_own_cards
 from war_gym.engine import Array, EpisodeBatch, Task, View
+from war_gym.envs.arguments import (
+    RulesLike,
+    checked_flag,
+    checked_render_mode,
+    env_rules,
+    limit_is_draw,
+)
 from war_gym.envs.versions import Version, get_version
-from war_gym.limits import MAX_BATCH, checked_seed, one_of, whole
+from war_gym.limits import MAX_BATCH, MAX_WORKERS, checked_seed, one_of, whole
 from war_gym.players.lookup import PlayersLike, get_players
 from war_gym.players.seating import Seating
-from war_gym.render.scene import RENDER_MODES, Scene, read_scene
-from war_gym.rules import Rules, as_rules
+from war_gym.players.turn import Turn, read_turn
+from war_gym.render.scene import Scene, read_scene
+from war_gym.render.screen import Screen
+from war_gym.rules import Decks, Rules
+
+SHARED_SETTINGS = "the games of a batch share one engine and its settings; make a new environment"
 
 
-def env_rules(rules: Rules | str) -> Rules:
-    rules = as_rules(rules)
-    if rules.max_rounds is None:
-        raise ValueError("an environment needs a round limit: max_rounds cannot be None")
-    return rules
-
-
-def env_decks(options: dict[str, Any] | None, rules: Rules) -> list[list[int]] | None:
-    """The decks that a reset's options ask for, if any."""
-    if options is not None and not isinstance(options, dict):
-        raise TypeError(
-            f'options must be a dict, as in {{"decks": [mine, theirs]}}, not {options!r}'
-        )
-    if not options or options.get("decks") is None:
-        return None
-    decks = checked_decks(options["decks"], rules)
-    require_own_cards(decks, rules, "an environment")
-    return decks
-
-
-def checked_render_mode(mode: str | None) -> str | None:
-    return None if mode is None else one_of("render_mode", mode, RENDER_MODES)
-
-
-def limit_is_draw(at_limit: str) -> bool:
-    return one_of("at_limit", at_limit, ("truncate", "draw")) == "draw"
-
-
-def fresh_seed(generator: np.random.Generator) -> int:
-    return int(generator.integers(2**63))
+class NoTurnError(AttributeError, ValueError):
+    """An `AttributeError` too, so that `hasattr` and `inspect` can pass over the property."""
 
 
 def view_space(version: Version, view: View, rules: Rules) -> spaces.Box:
@@ -65,18 +47,27 @@ class Episodes:
         redeal_at_once: bool,
         *,
         env: str,
-        opponent: PlayersLike | None = None,
-        observation: str | None = None,
-        reward: str = "win",
-        rules: Rules | str | None = None,
-        at_limit: str = "truncate",
-        render_mode: str | None = None,
+        opponent: PlayersLike | None,
+        observation: str | None,
+        reward: str,
+        rules: RulesLike | None,
+        at_limit: str,
+        render_mode: str | None,
+        mask_in_info: bool,
+        targets: bool,
+        workers: int = 1,
+        max_steps: int = 0,
     ) -> None:
         self.size, self.version = whole("num_envs", size, 1, MAX_BATCH), get_version(env)
         self.rules = env_rules(self.version.rules if rules is None else rules)
         self.version.check(self.rules)
         self.view = self.version.view(observation)
         self.render_mode = checked_render_mode(render_mode)
+        self.mask_in_info = checked_flag("mask_in_info", mask_in_info)
+        self.targets = checked_flag("targets", targets)
+        if self.targets and self.version.step != "round":
+            raise ValueError(f"targets=True is for the recall ids, not {self.version.id}")
+        workers = whole("workers", workers, 1, MAX_WORKERS)
         self.opponents = get_players(self.version.opponent if opponent is None else opponent)
         for player in self.opponents:
             player.check(self.rules)
@@ -89,32 +80,45 @@ class Episodes:
             limit_is_draw=limit_is_draw(at_limit),
             redeal_at_once=redeal_at_once,
             notes_choices=self.render_mode is not None,
+            max_steps=max_steps,
         )
         observers = int(self.view.remembers)
         if any(player.remembers for player in self.opponents):
             observers = self.rules.players
         pool = [player.strategy for player in self.opponents]
         followed = any(player.follows for player in self.opponents)
-        self.batch = EpisodeBatch(self.rules, self.size, observers, task, pool, followed)
+        self.batch = EpisodeBatch(self.rules, self.size, observers, task, pool, followed, workers)
         self.report = self.batch.report
         self._seating = Seating(self.batch, self.opponents, first_seat=1)
 
         self.layout = self.view.layout(self.rules)
         self.observation_space = view_space(self.version, self.view, self.rules)
         self.action_count = self.version.action_count(self.rules)
+        self.has_extras = self.mask_in_info or self.targets
         self.seeded = self.started = False
 
-    def reset(
-        self, seed: int | None, options: dict[str, Any] | None = None, mask: Array | None = None
-    ) -> Array:
-        """Deal the next games, or with a seed its first ones. `mask` picks the slots to deal."""
-        decks, batch = env_decks(options, self.rules), self.batch
-        if mask is not None and not self.started and not mask.all():
-            raise ValueError("the first reset must deal every game, so it takes no reset_mask")
-        slots = batch.everyone if mask is None else batch.everyone[mask]
-        if seed is not None:
-            batch.sequence(slots, [checked_seed(seed)], slots, self.size)
-            self.seeded = True
+    @property
+    def max_episode_steps(self) -> int:
+        """No episode is longer. Only the recall ids say so, whose steps are rounds."""
+        if self.version.step != "round":
+            raise AttributeError(
+                f"{self.version.id} has no max_episode_steps; see rules.max_rounds"
+            )
+        assert self.rules.max_rounds is not None
+        return min(self.rules.max_rounds, self.batch.task.max_steps or self.rules.max_rounds)
+
+    def seed(self, seed: int, slots: Array) -> None:
+        """Have `slots` start on their share of the games of `seed`."""
+        self.batch.sequence(slots, [checked_seed(seed)], slots, self.size)
+        self.seeded = True
+
+    def seed_each(self, seeds: Sequence[int], slots: Array) -> None:
+        """Have each slot start on all the games of its own seed, as a single environment does."""
+        self.batch.sequence(slots, seeds, 0, 1)
+
+    def deal(self, decks: Decks | None, slots: Array) -> Array:
+        """Deal the next game in `slots`, and return every slot's view."""
+        batch = self.batch
         batch.give_decks(decks)
         self.started = False  # an opponent that raises leaves the games part way
         try:
@@ -136,6 +140,24 @@ class Episodes:
     def action_masks(self) -> Array:
         return self.batch.action_masks(self.batch.everyone, self.version.by_card, seat=0)
 
+    def extras(self) -> dict[str, Array]:
+        """The entries of the info that were asked for, each with a row a game."""
+        extras = {}
+        if self.mask_in_info:
+            extras["action_mask"] = self.action_masks().view(np.int8)  # as `Space.sample` takes it
+        if self.targets:
+            extras["meets"] = self.batch.true_meets()
+        return extras
+
+    def turn(self, index: int) -> Turn | None:
+        if not self.view.remembers:
+            raise NoTurnError(
+                f'turn needs a view that remembers, such as "memory", not "{self.view.name}"'
+            )
+        game = self.batch.game(index)
+        waits = self.started and game.waiting and game.taker == 0
+        return read_turn(self.batch, index) if waits else None
+
     def scene(self, index: int) -> Scene:
         """A game as the agent sees it, or with the full view as it is."""
         if not self.started:
@@ -144,3 +166,21 @@ class Episodes:
         others = [self.opponents[game.player(seat)].name for seat in game.seats[1:]]
         scene = read_scene(self.batch, index, ["Agent", *others], None if self.view.sees_all else 0)
         return replace(scene, chosen=self.batch.last_choice(index))
+
+
+class Adaptor:
+    """What the single, vector and SB3 environments all offer."""
+
+    env_id = "War-v0"  # unless another is given as `env`
+    episodes: Episodes
+
+    def _adopt(self, episodes: Episodes) -> None:
+        self.episodes, self.version = episodes, episodes.version
+        self.rules, self.layout = episodes.rules, episodes.layout
+        self.render_mode = episodes.render_mode
+        self._screen = Screen(self.render_mode)
+
+    @property
+    def max_episode_steps(self) -> int:
+        """The most steps that an episode of a recall task can have."""
+        return self.episodes.max_episode_steps

@@ -7,20 +7,20 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
 from war_gym.engine import ACTION_COUNT, Array, Batch
-from war_gym.envs.core import (
+from war_gym.envs.arguments import (
+    RulesLike,
     checked_render_mode,
     env_decks,
     env_rules,
-    fresh_seed,
     limit_is_draw,
-    view_space,
 )
+from war_gym.envs.core import view_space
+from war_gym.envs.seeding import fresh_seed
 from war_gym.envs.versions import get_version
 from war_gym.extras import require
 from war_gym.limits import checked_action, checked_seed, one_of
 from war_gym.render.scene import read_scene
 from war_gym.render.screen import METADATA, Screen
-from war_gym.rules import Rules
 
 require("multiagent")
 
@@ -28,13 +28,31 @@ from pettingzoo import AECEnv  # noqa: E402
 
 
 class WarAECEnv(AECEnv):  # type: ignore[misc]
-    """The taker of each pot moves, with the actions and views of War-v0."""
+    """War for two to eight learners, `player_0` and on. The taker of each pot moves.
+
+    The actions, the views and the `"win"` reward are those of `War-v0`. Each agent's info has
+    `rounds`, `wars` and an `action_mask`, which marks action 0 alone unless the pot is its own.
+
+    Args:
+        rules: `Rules` with a round limit, a dict of its fields, or a preset's name. Its `players`
+            is the number of agents.
+        observation: `"memory"`, `"table"`, `"lookahead"` or `"full"`.
+        at_limit: `"truncate"`, or `"draw"` to terminate at the round limit.
+        render_mode: `"ansi"`, `"rgb_array"` or `"human"`. Every card is on show.
+
+    Example:
+        >>> env = WarAECEnv(rules={"players": 3})
+        >>> env.reset(seed=0)
+        >>> for agent in env.agent_iter():
+        ...     observation, reward, terminated, truncated, info = env.last()
+        ...     env.step(None if terminated or truncated else 1)
+    """
 
     metadata = {**METADATA, "name": "war_v0", "is_parallelizable": False}  # noqa: RUF012
 
     def __init__(
         self,
-        rules: Rules | str = "paper",
+        rules: RulesLike = "paper",
         observation: str = "memory",
         at_limit: str = "truncate",
         render_mode: str | None = None,
@@ -65,9 +83,11 @@ class WarAECEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._batch.give_decks(env_decks(options, self.rules))
+        """Deal the next game, or the first of `seed`; `options={"decks": ...}` gives the cards."""
+        # PettingZoo's `api_test` passes an option called "options", to see it ignored.
+        self._batch.give_decks(env_decks(options, self.rules, ["options"]))
         if seed is None:
-            seed, number = self._next_game or (fresh_seed(np.random.default_rng()), 0)
+            seed, number = self._next_game or (fresh_seed(), 0)
         else:
             seed, number = checked_seed(seed), 0
         self._next_game = seed, number + 1

@@ -1,4 +1,4 @@
-"""The Gymnasium environments. docs/environments.md describes them."""
+"""The Gymnasium environments."""
 
 from typing import Any
 
@@ -6,41 +6,113 @@ import gymnasium
 from gymnasium import spaces
 
 from war_gym.engine import Array
-from war_gym.envs.core import Episodes, env_decks
+from war_gym.envs.arguments import RulesLike, env_decks
+from war_gym.envs.core import Adaptor, Episodes
 from war_gym.envs.seeding import Seeded
 from war_gym.limits import checked_action
-from war_gym.render.screen import METADATA, Screen
+from war_gym.players import PlayersLike, Turn
+from war_gym.render.screen import METADATA
 
 
-class WarEnv(Seeded, gymnasium.Env[Array, Any]):
-    """One step is one pot that the agent took; the action is one of the paper's nine orderings."""
+class WarEnv(Adaptor, Seeded, gymnasium.Env[Array, Any]):
+    """`War-v0`: the card game War, in which the one choice is the order in which a pot goes under.
+
+    The agent sits in seat 0. One step is one pot that it took; the rounds between are played inside
+    the step. `copy.deepcopy` and `pickle` keep a game in progress.
+
+    **Action space.** `Discrete(9)`, the orderings in `war_gym.ACTIONS`: Random, SMF, SML, RSMF,
+    RSML, IMF, IML, RIMF and RIML. Always playing action k is strategy k. Every action is legal, and
+    `action_masks()` marks one for each distinct result.
+
+    **Observation space.** A flat `float32` Box from -1 to 1; `layout` maps each part's name to its
+    slice. `"table"` is what is in view now. `"memory"` adds all that perfect memory knows, and a
+    forecast from it. `"lookahead"` adds a search's value of each action. `"full"` is `"memory"`
+    with every hidden card known, and is the only view that is not fair.
+
+    **Starting state.** `reset(seed=s)` deals game 0 of seed `s`, and each later `reset()` the next:
+    the deals of `war_gym.simulate`. `options={"decks": [mine, theirs]}` starts from given cards.
+
+    **Rewards.** `"win"` gives +1 for a win and -1 for running out of cards, at the end. `"shaped"`
+    gives the change in the agent's share of the cards' strength at each step. It depends on hidden
+    cards, so it may train an agent but must not be its input.
+
+    **Episode end.** `terminated` when the game ends or the agent is out; `truncated` at the round
+    limit. `info` has `rounds` and `wars`, and at the end `is_success`.
+
+    Args:
+        opponent: A player, or a list from which each other seat is drawn for each game. By default
+            `"all"`, the paper's nine.
+        observation: `"memory"` (the default), `"table"`, `"lookahead"` or `"full"`.
+        reward: `"win"` or `"shaped"`.
+        rules: `Rules` with a round limit, a dict of its fields, or a preset's name. By default
+            `"paper"`.
+        at_limit: `"truncate"`, or `"draw"` to terminate there.
+        render_mode: `"ansi"`, `"rgb_array"` or `"human"`.
+        mask_in_info: Whether to add `info["action_mask"]`, as `int8`.
+        targets: Whether to add `info["meets"]`. For the recall tasks only.
+        env: The id to play, if not this class's own.
+
+    Example:
+        >>> env = gymnasium.make("War-v0", opponent="SMF")
+        >>> observation, info = env.reset(seed=0)
+        >>> observation, reward, terminated, truncated, info = env.step(7)
+        >>> observation[env.unwrapped.layout["meets"]].shape
+        (10,)
+    """
 
     metadata = METADATA
-    env_id = "War-v0"
 
-    def __init__(self, **arguments: Any) -> None:
-        self.episodes = Episodes(1, False, **{"env": self.env_id} | arguments)
-        self.rules, self.layout = self.episodes.rules, self.episodes.layout
-        self.version = self.episodes.version
+    def __init__(
+        self,
+        *,
+        opponent: PlayersLike | None = None,
+        observation: str | None = None,
+        reward: str = "win",
+        rules: RulesLike | None = None,
+        at_limit: str = "truncate",
+        render_mode: str | None = None,
+        mask_in_info: bool = False,
+        targets: bool = False,
+        env: str | None = None,
+    ) -> None:
+        self._adopt(
+            Episodes(
+                1,
+                False,
+                env=self.env_id if env is None else env,
+                opponent=opponent,
+                observation=observation,
+                reward=reward,
+                rules=rules,
+                at_limit=at_limit,
+                render_mode=render_mode,
+                mask_in_info=mask_in_info,
+                targets=targets,
+            )
+        )
+        # `Policy.from_sb3` finds the second name through wrappers that replace the first.
         self.observation_space = self.view_space = self.episodes.observation_space
         self.action_space = spaces.Discrete(self.episodes.action_count)
-        self.render_mode = self.episodes.render_mode
-        self._screen = Screen(self.render_mode)
         self._over = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        env_decks(options, self.rules)
-        views = self.episodes.reset(self._begin_sequence(seed), options)
+        """Deal the next game, or the first of `seed`. Return the observation and the info."""
+        decks, slots = env_decks(options, self.rules), self.episodes.batch.everyone
+        if (seed := self._begin_sequence(seed)) is not None:
+            self.episodes.seed(seed, slots)
+        views = self.episodes.deal(decks, slots)
         self._over = False
         return views[0], self._report()
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        """Play `action`. Return the observation, reward, terminated, truncated and info."""
         if self._over:
             raise gymnasium.error.ResetNeeded("the game is over: call reset() before step()")
-        views = self.episodes.step(checked_action(action, self.episodes.action_count))
-        report, info = self.episodes.report, self._report()
+        episodes = self.episodes
+        views = episodes.step(checked_action(action, episodes.action_count))
+        report, info = episodes.report, self._report()
         terminated, truncated = report.terminated.item(), report.truncated.item()
         if terminated or truncated:
             self._over, info["is_success"] = True, report.won.item()
@@ -50,20 +122,95 @@ class WarEnv(Seeded, gymnasium.Env[Array, Any]):
         if self.render_mode == "human":
             self.render()
         report = self.episodes.report
-        return {"rounds": report.rounds.item(), "wars": report.wars.item()}
+        info = {"rounds": report.rounds.item(), "wars": report.wars.item()}
+        if self.episodes.has_extras:
+            for name, rows in self.episodes.extras().items():
+                info[name] = rows[0] if rows.ndim > 1 else rows.item()
+        return info
 
     def action_masks(self) -> Array:
         """One action for each distinct result. Every action is legal all the same."""
         return self.episodes.action_masks()[0]
 
+    @property
+    def turn(self) -> Turn | None:
+        """The agent's waiting pot as a `Turn`, or None. It needs a view that remembers."""
+        return self.episodes.turn(0)
+
     def render(self) -> Any:
+        """The game as the agent knows it: text, pixels, or with `"human"` a window and None."""
         return self._screen.show(self.episodes.scene(0))
 
     def close(self) -> None:
+        """Close the window, if there is one."""
         self._screen.close()
 
 
 class WarFreeEnv(WarEnv):
-    """One step is one card of a pot; action k names rank k + 2."""
+    """`WarFree-v0`: `WarEnv` with any order allowed. One step is one card of a pot.
+
+    **Action space.** Action k puts rank k + 2 under next, so the standard deck has `Discrete(13)`.
+    A rank that is not in the pot stands for the nearest that is, the lower of two equally near.
+    Cards that leave no choice go under without a step. `action_masks()` marks the pot's ranks.
+
+    **Observation space.** `WarEnv`'s views, with parts for the cards still to place. There is no
+    `"lookahead"`. Starting state, rewards and episode end are `WarEnv`'s.
+
+    Args:
+        opponent: A player, or a list to draw from. By default `"all"`, the paper's nine.
+        observation: `"memory"` (the default), `"table"` or `"full"`.
+        reward: `"win"` or `"shaped"`.
+        rules: `Rules` with a round limit, a dict of its fields, or a preset's name.
+        at_limit: `"truncate"`, or `"draw"` to terminate there.
+        render_mode: `"ansi"`, `"rgb_array"` or `"human"`.
+        mask_in_info: Whether to add `info["action_mask"]`, as `int8`.
+        targets: For the recall tasks only.
+        env: The id to play, if not this class's own.
+
+    Example:
+        >>> env = gymnasium.make("WarFree-v0", mask_in_info=True)
+        >>> observation, info = env.reset(seed=0)
+        >>> observation, *_ = env.step(env.action_space.sample(info["action_mask"]))
+    """
 
     env_id = "WarFree-v0"
+
+
+class WarRecallEnv(WarEnv):
+    """`WarRecallEasy-v0`, `WarRecallMedium-v0` and `WarRecallHard-v0`: War as a test of memory.
+
+    One step is one round, whoever takes it, and `reset` shows round 1. The agent has to count the
+    cards for itself. The three ids differ only in their default rules, with 10, 24 and 52 cards.
+
+    **Action space.** `WarEnv`'s nine orderings. The action orders the pot if the agent took it, and
+    is otherwise ignored; `action_masks()` then marks action 0 alone.
+
+    **Observation space.** A flat `float32` Box, whose parts `layout` names. `"round"` holds only
+    what is in sight: this round's piles, who took them (`my_pot`), the deck sizes, and how the last
+    pot went under. `"memory"` and `"full"` are the same task with the remembering done.
+
+    **Starting state, rewards and episode end** are `WarEnv`'s. `max_episode_steps` is the round
+    limit. The score is wins out of all games. The shaped reward and the target read hidden cards:
+    they may train an agent but are never its input, and a result says if it used them.
+
+    Args:
+        opponent: A player, or a list to draw from. By default `"SMF"`.
+        observation: `"round"` (the default), `"memory"` or `"full"`.
+        reward: `"win"` or `"shaped"`.
+        rules: Any `Rules` for two players with a round limit. By default the id's preset: `"easy"`,
+            `"medium"` or `"paper"`.
+        at_limit: `"truncate"`, or `"draw"` to terminate there.
+        render_mode: `"ansi"`, `"rgb_array"` or `"human"`.
+        mask_in_info: Whether to add `info["action_mask"]`, as `int8`.
+        targets: Whether to add `info["meets"]`: the true rank that the next place in the agent's
+            deck will meet, or 0.
+        env: The id to play. By default `"WarRecallEasy-v0"`.
+
+    Example:
+        >>> env = gymnasium.make("WarRecallEasy-v0", targets=True)
+        >>> observation, info = env.reset(seed=0)
+        >>> env.step(1)[-1]["rounds"]
+        2
+    """
+
+    env_id = "WarRecallEasy-v0"

@@ -1,5 +1,6 @@
 """The native vector environments that `gymnasium.make_vec` returns."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,76 +10,173 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from war_gym.engine import Array, Report
-from war_gym.envs.core import Episodes, fresh_seed
-from war_gym.limits import checked_actions, checked_seed, one_of
-from war_gym.render.screen import METADATA, Screen
+from war_gym.envs.arguments import RulesLike, env_decks
+from war_gym.envs.core import SHARED_SETTINGS, Adaptor, Episodes
+from war_gym.envs.seeding import Seeded
+from war_gym.limits import checked_actions, checked_seed, one_of, whole
+from war_gym.players import PlayersLike
+from war_gym.render.screen import METADATA
+
+# What each game has, as a single environment would: the same as the batch, or the batch's single_*.
+SHARED = ("rules", "layout", "version", "render_mode", "metadata", "spec", "max_episode_steps")
+SPACES = ("observation_space", "action_space")
 
 
-class WarVectorEnv(VectorEnv[Array, Array, Array]):
-    """`num_envs` games of War-v0, stepped by one compiled call."""
+class WarVectorEnv(Adaptor, Seeded, VectorEnv[Array, Array, Array]):
+    """Many games of `War-v0`, stepped by one compiled call. `WarEnv` describes the task.
+
+    With an integer seed, episode e of slot i is game `e * num_envs + i` of that seed. With a list,
+    slot i plays as a single environment seeded `seeds[i]`. Every step returns new arrays.
+
+    Args:
+        num_envs: The number of games.
+        autoreset_mode: Any of Gymnasium's three.
+        opponent: A player, or a list from which each other seat is drawn for each game.
+        observation: The view. This, `opponent` and `rules` default to those of the id.
+        reward: `"win"` or `"shaped"`.
+        rules: `Rules` with a round limit, a dict of its fields, or a preset's name.
+        at_limit: `"truncate"`, or `"draw"` to terminate at the round limit.
+        render_mode: `"ansi"`, `"rgb_array"` or `"human"`.
+        mask_in_info: Whether to add `"action_mask"` to the infos.
+        targets: Whether to add `"meets"` to the infos. For the recall tasks only.
+        env: The id to play, if not this class's own.
+        workers: Threads that share each step, with the same results for any number. They pay in a
+            batch of thousands, or with a search, and end at `close()`.
+        max_episode_steps: Truncate each episode after this many steps, as `TimeLimit` does.
+
+    Example:
+        >>> envs = gymnasium.make_vec("War-v0", num_envs=256, opponent="SMF")
+        >>> observations, infos = envs.reset(seed=0)
+        >>> envs.step(envs.action_space.sample())[0].shape
+        (256, 198)
+    """
 
     metadata = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
-    env_id = "War-v0"
 
     def __init__(
         self,
         num_envs: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        **arguments: Any,
+        *,
+        opponent: PlayersLike | None = None,
+        observation: str | None = None,
+        reward: str = "win",
+        rules: RulesLike | None = None,
+        at_limit: str = "truncate",
+        render_mode: str | None = None,
+        mask_in_info: bool = False,
+        targets: bool = False,
+        env: str | None = None,
+        workers: int = 1,
+        max_episode_steps: int | None = None,
     ) -> None:
         if not isinstance(autoreset_mode, AutoresetMode):
             spellings = {name: mode for mode in AutoresetMode for name in (mode.name, mode.value)}
             autoreset_mode = spellings[one_of("autoreset_mode", autoreset_mode, spellings)]
         self.autoreset_mode = autoreset_mode
         self.metadata = {**self.metadata, "autoreset_mode": autoreset_mode}
-        same_step = autoreset_mode == AutoresetMode.SAME_STEP
-        self.episodes = Episodes(num_envs, same_step, **{"env": self.env_id} | arguments)
+        self._same_step = autoreset_mode == AutoresetMode.SAME_STEP
+        self._disabled = autoreset_mode == AutoresetMode.DISABLED
+        max_steps = 0
+        if max_episode_steps not in (None, -1):  # `gymnasium.make` takes -1 for no limit
+            max_steps = whole("max_episode_steps", max_episode_steps, 1, 2**63 - 1)
+        self._adopt(
+            Episodes(
+                num_envs,
+                self._same_step,
+                env=self.env_id if env is None else env,
+                opponent=opponent,
+                observation=observation,
+                reward=reward,
+                rules=rules,
+                at_limit=at_limit,
+                render_mode=render_mode,
+                mask_in_info=mask_in_info,
+                targets=targets,
+                workers=workers,
+                max_steps=max_steps,
+            )
+        )
         self.num_envs = self.episodes.size
-        self.rules, self.layout = self.episodes.rules, self.episodes.layout
-        self.version = self.episodes.version
         self.single_observation_space = self.episodes.observation_space
         self.single_action_space = spaces.Discrete(self.episodes.action_count)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self.render_mode = self.episodes.render_mode
-        self._screen = Screen(self.render_mode)
+        self._every = np.ones(self.num_envs, np.bool_)
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Array, dict[str, Any]]:
-        seed = None if seed is None else checked_seed(seed)
-        mask = options.get("reset_mask") if isinstance(options, dict) else None
-        if mask is not None:
-            mask = np.array(mask)
-            if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
-                raise ValueError(f"reset_mask must be {self.num_envs} booleans")
-        super().reset(seed=seed)
-        if seed is None and not self.episodes.seeded:
-            seed = fresh_seed(self.np_random)
-        return self.episodes.reset(seed, options, mask), self._report()
+        """Deal new games, and return the observations and the infos.
+
+        Args:
+            seed: One for the batch, or a list with one for each slot, where None goes on.
+            options: `"decks"` to start from, and `"reset_mask"`, which picks the slots to deal. The
+                other slots keep their games and their sequences.
+        """
+        episodes, decks = self.episodes, env_decks(options, self.rules, ["reset_mask"])
+        slots = self._slots(None if options is None else options.get("reset_mask"))
+        own_seeds = {}
+        if isinstance(seed, Sequence | np.ndarray):
+            own_seeds, seed = self._own_seeds(seed, slots), None
+        if (begun := self._begin_sequence(seed)) is not None:
+            episodes.seed(begun, episodes.batch.everyone if seed is None else slots)
+        if own_seeds:
+            episodes.seed_each(list(own_seeds.values()), np.array(list(own_seeds)))
+            self._np_random = np.random.default_rng(list(own_seeds.values()))
+            self._np_random_seed = -1
+        return episodes.deal(decks, slots), self._report()
+
+    def _slots(self, reset_mask: Any) -> Array:
+        if reset_mask is None:
+            return self.episodes.batch.everyone
+        mask = np.asarray(reset_mask)
+        if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
+            raise ValueError(f"reset_mask must be {self.num_envs} booleans")
+        if not (self.episodes.started or mask.all()):
+            raise ValueError("the first reset must deal every game, so it takes no reset_mask")
+        return np.flatnonzero(mask)
+
+    def _own_seeds(self, seeds: Any, slots: Array) -> dict[int, int]:
+        if len(seeds) != self.num_envs:
+            raise ValueError(
+                f"a list of seeds needs one for each of the {self.num_envs} games, not {len(seeds)}"
+            )
+        return {at: checked_seed(seeds[at]) for at in slots.tolist() if seeds[at] is not None}
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        actions = checked_actions(actions, self.num_envs, self.episodes.action_count)
-        if self.autoreset_mode == AutoresetMode.DISABLED and self.episodes.batch.any_over():
+        """Play an action in each game. Return observations, rewards, both flags and the infos."""
+        episodes = self.episodes
+        actions = checked_actions(actions, self.num_envs, episodes.action_count)
+        if self._disabled and episodes.batch.any_over():
             raise ResetNeeded('a game is over: call reset(options={"reset_mask": ...}) first')
-        views, report = self.episodes.step(actions), self.episodes.report
+        views, report = episodes.step(actions), episodes.report
         terminated, truncated = report.terminated.copy(), report.truncated.copy()
         infos, ended = self._report(), terminated | truncated
-        if ended.any():
+        if np.count_nonzero(ended):
             won = _entry("is_success", report.won.copy(), ended)
-            same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
-            infos |= _final_entries(report, ended, won) if same_step else won
+            infos |= _final_entries(report, ended, won) if self._same_step else won
         return views, report.rewards.copy(), terminated, truncated, infos
 
     def _report(self) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        report, every = self.episodes.report, np.ones(self.num_envs, np.bool_)
-        return _entry("rounds", report.rounds.copy(), every) | _entry(
-            "wars", report.wars.copy(), every
-        )
+        report, every = self.episodes.report, self._every
+        infos = {
+            "rounds": report.rounds.copy(),
+            "_rounds": every.copy(),
+            "wars": report.wars.copy(),
+            "_wars": every.copy(),
+        }
+        for name, rows in self.episodes.extras().items():
+            infos |= _entry(name, rows, every)
+        return infos
 
     def action_masks(self) -> Array:
+        """For each game, one action for each distinct result."""
         return self.episodes.action_masks()
 
     def render(self) -> Any:
@@ -87,14 +185,42 @@ class WarVectorEnv(VectorEnv[Array, Array, Array]):
             return self._screen.show(self.episodes.scene(0))
         return tuple(self._screen.show(self.episodes.scene(at)) for at in range(self.num_envs))
 
+    def call(self, name: str) -> tuple[Any, ...]:
+        """A single environment's attribute, or its method's result, for each game."""
+        if name == "action_masks":
+            return tuple(self.action_masks())
+        if name == "turn":
+            return tuple(map(self.episodes.turn, range(self.num_envs)))
+        if name == "render":
+            return self.render() or (None,) * self.num_envs
+        if name in (*SHARED, *SPACES, "np_random", "np_random_seed"):
+            return (getattr(self, f"single_{name}" if name in SPACES else name),) * self.num_envs
+        known = ", ".join(("action_masks", "render", "turn", *SHARED, *SPACES))
+        raise AttributeError(f"the games of a batch have no {name!r} of their own, only {known}")
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """The same as `call`, as in Gymnasium's own vector environments."""
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Always raises `AttributeError`: the games have no settings of their own."""
+        raise AttributeError(f"cannot set {name!r}: {SHARED_SETTINGS}")
+
     def close_extras(self, **kwargs: Any) -> None:
         self._screen.close()
+        self.episodes.batch.crew.close()
 
 
 class WarFreeVectorEnv(WarVectorEnv):
-    """`num_envs` games of WarFree-v0."""
+    """Many games of `WarFree-v0`. It takes the arguments of `WarVectorEnv`."""
 
     env_id = "WarFree-v0"
+
+
+class WarRecallVectorEnv(WarVectorEnv):
+    """Many games of a recall task, which `env` names. It takes the arguments of `WarVectorEnv`."""
+
+    env_id = "WarRecallEasy-v0"
 
 
 def _entry(key: str, values: Any, present: Array) -> dict[str, Any]:
@@ -103,8 +229,7 @@ def _entry(key: str, values: Any, present: Array) -> dict[str, Any]:
 
 def _final_entries(report: Report, ended: Array, won: dict[str, Any]) -> dict[str, Any]:
     views = np.full(len(ended), None, object)
-    for index in np.flatnonzero(ended):
-        views[index] = report.final_views[index].copy()
+    views[ended] = np.fromiter(report.final_views[ended], object)
     rounds = _entry("rounds", report.final_rounds * ended, ended)
     wars = _entry("wars", report.final_wars * ended, ended)
     return _entry("final_obs", views, ended) | _entry("final_info", rounds | wars | won, ended)

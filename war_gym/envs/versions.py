@@ -96,6 +96,7 @@ _RECALL = replace(
     ),
     opponent="SMF",
     players=2,
+    adaptor="WarRecall",
 )
 VERSIONS = {
     version.id: version

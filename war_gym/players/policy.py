@@ -28,8 +28,9 @@ class Policy(Player):
         act: `act(views) -> actions`, with a row for each game in the call. With `initial_state`
             it is `act(views, states) -> actions, states`. With `masked`, the masks come last.
         name: What results call the player.
-        observation: The view that `act` reads.
-        env: The id of the environment whose views and actions it has.
+        observation: The view that `act` reads; by default that of `env`.
+        env: The id of the environment whose views and actions it has. For a recall task,
+            `act` is shown every round, and its action counts only where the pot is its own.
         masked: Whether `act` takes the action masks too.
         initial_state: The array that each game and seat starts with. States keep its dtype.
 
@@ -55,7 +56,7 @@ class Policy(Player):
         self.version = get_version(env)
         self.shown = self.version.view(observation)
         self.view, self.free = self.shown.name, self.version.by_card
-        self.remembers = self.shown.remembers
+        self.remembers, self.follows = self.shown.remembers, self.version.step == "round"
         self.initial_state = None if initial_state is None else _checked_start(initial_state)
         self.inputs: int | None = None
         self.actions: int | None = None
@@ -94,8 +95,8 @@ class Policy(Player):
         """
         played = Model(model, vec_env)
         act = played.act if played.initial_state is None else played.act_with_state
-        observation = _as_trained("observation", observation, played.view, "memory")
-        env = _as_trained("env", env, played.env, "War-v0")
+        observation = _as_trained("observation", observation, played.view)
+        env = _as_trained("env", env, played.env) or "War-v0"
         policy = cls(act, name, observation, env, played.masked, played.initial_state)
         policy.inputs, policy.actions = played.inputs, played.actions
         return policy
@@ -106,6 +107,10 @@ class Policy(Player):
 
     def check(self, rules: Rules) -> None:
         super().check(rules)
+        try:
+            self.version.check(rules)
+        except ValueError as error:
+            raise ValueError(f"{self.name} cannot play by these rules: {error}") from None
         size = self.shown.size(rules)
         if self.inputs not in (None, size):
             advice = "give the view and rules that it was trained with"
@@ -121,42 +126,77 @@ class Policy(Player):
                 "give the env and rules that it was trained with"
             )
 
+    def seated(self, batch: Batch) -> Player:
+        return _Following(self, batch) if self.follows else _Asked(self, batch)
+
     def move(self, batch: Batch, asked: Array) -> None:
-        if not self.free:
-            batch.pick_up(asked, self._actions(batch, asked))
+        """Move once for a seat that is not its own, and so from the initial state."""
+        _Asked(self, batch).move(batch, asked)
+
+    def observe(self, batch: Batch, asked: Array, seat: int | None = None) -> Array:
+        """The inputs of `act` for `seat`, or by default for each pot's taker."""
+        return batch.observe(asked, self.shown, seat)
+
+
+class _Asked(Player):
+    """A policy at one batch, called for its own pots."""
+
+    def __init__(self, policy: Policy, batch: Batch) -> None:
+        self.policy, self.name, initial = policy, policy.name, policy.initial_state
+        self.states = None if initial is None else States(batch, initial)
+
+    def move(self, batch: Batch, asked: Array) -> None:
+        if not self.policy.free:
+            batch.pick_up(asked, self.actions(batch, asked))
             return
-        if self.initial_state is not None:  # a pot that leaves no choice is no step of WarFree-v0
+        if self.states is not None:  # a pot that leaves no choice is no step of WarFree-v0
             forced = asked[batch.action_masks(asked, True).sum(axis=1) == 1]
             batch.place_cards(forced, np.zeros_like(forced))
             asked = batch.waiting(asked)
         while len(asked):
-            batch.place_cards(asked, self._actions(batch, asked))
+            batch.place_cards(asked, self.actions(batch, asked))
             asked = batch.waiting(asked)
 
-    def observe(self, batch: Batch, asked: Array) -> Array:
-        return batch.observe(asked, self.shown)
-
-    def _actions(self, batch: Batch, asked: Array) -> Array:
-        inputs, seats, states = [self.observe(batch, asked)], batch.takers(asked), None
-        if self.initial_state is not None:
-            states = States.of(self, batch, self.initial_state)
+    def actions(self, batch: Batch, asked: Array, seat: int | None = None) -> Array:
+        policy, states = self.policy, self.states
+        seats = batch.takers(asked) if seat is None else seat
+        inputs = [policy.observe(batch, asked, seat)]
+        if states is not None:
             inputs.append(states.read(batch, asked, seats))
-        if self.masked:
-            inputs.append(batch.action_masks(asked, self.free))
-        with nullcontext() if self.thread_safe else one_at_a_time():
-            answer = self.act(*inputs)
+        if policy.masked:
+            inputs.append(batch.action_masks(asked, policy.free, seat))
+        with nullcontext() if policy.thread_safe else one_at_a_time():
+            answer = policy.act(*inputs)
             try:
                 if states is not None:
                     answer, states.rows[asked, seats] = _checked_pair(answer, inputs[1])
-                return checked_actions(answer, len(asked), self.version.action_count(batch.rules))
+                return checked_actions(answer, len(asked), policy.version.action_count(batch.rules))
             except (TypeError, ValueError) as error:
                 raise PlayerError(f"{self.name} answered wrongly: {error}") from None
 
 
-def _as_trained(argument: str, given: str | None, trained: str | None, default: str) -> str:
+class _Following(_Asked):
+    """A policy at one batch, called for every pot."""
+
+    follows = True
+
+    def __init__(self, policy: Policy, batch: Batch) -> None:
+        super().__init__(policy, batch)
+        self.chosen = np.zeros((len(batch), batch.rules.players), np.int64)
+
+    def see(self, batch: Batch, games: Array, seat: int) -> None:
+        self.chosen[games, seat] = self.actions(batch, games, seat)
+
+    def move(self, batch: Batch, asked: Array) -> None:
+        batch.pick_up(asked, self.chosen[asked, batch.takers(asked)])
+
+
+def _as_trained(argument: str, given: str | None, trained: str | None) -> str | None:
     if given and trained and given.casefold() != trained.casefold():
+        if argument == "env" and get_version(given).views == get_version(trained).views:
+            return given  # the recall ids differ only in their default rules
         raise ValueError(f"the model was trained with {argument}={trained!r}, not {given!r}")
-    return given or trained or default
+    return given or trained
 
 
 def _checked_start(initial_state: ArrayLike) -> Array:

@@ -6,7 +6,7 @@ from shlex import split
 from typing import Any
 
 from war_gym import cli
-from war_gym.envs.core import env_rules
+from war_gym.envs.arguments import env_rules
 from war_gym.players.base import Player
 from war_gym.players.lookup import get_players
 from war_gym.players.storage import load_card
