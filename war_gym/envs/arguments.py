@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from war_gym.cards import checked_decks
+from war_gym.cards import checked_decks, require_own_cards
 from war_gym.limits import one_of
 from war_gym.render.scene import RENDER_MODES
-from war_gym.rules import Rules, as_rules, require_own_cards
+from war_gym.rules import Rules, as_rules
 
 RulesLike = Rules | str | Mapping[str, Any]
 

@@ -22,7 +22,7 @@ from war_gym.players.seating import Seating
 from war_gym.players.turn import Turn, read_turn
 from war_gym.render.scene import Scene, read_scene
 from war_gym.render.screen import Screen
-from war_gym.rules import Decks, Rules
+from war_gym.rules import Rules
 
 SHARED_SETTINGS = "the games of a batch share one engine and its settings; make a new environment"
 
@@ -116,7 +116,7 @@ class Episodes:
         """Have each slot start on all the games of its own seed, as a single environment does."""
         self.batch.sequence(slots, seeds, 0, 1)
 
-    def deal(self, decks: Decks | None, slots: Array) -> Array:
+    def deal(self, decks: list[list[int]] | None, slots: Array) -> Array:
         """Deal the next game in `slots`, and return every slot's view."""
         batch = self.batch
         batch.give_decks(decks)
