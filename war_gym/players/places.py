@@ -19,7 +19,8 @@ GAPS = 7  # how far the pot lies past the end of their deck, in pairs of places
 WHOLE_GAME = 7 + GAPS
 # The numbers for a place above the pot, for a card that will be met, and for a card of the pot.
 PER_ABOVE, PER_RIVAL, PER_PLACED = 4, 4, 6
-ONE = np.float32(1)
+Float = np.float32
+ONE = Float(1)
 
 
 class Pot(NamedTuple):
@@ -175,7 +176,7 @@ def _placed_level(shown: Array, piles: tuple[int, int], order: int, slot: int, t
 
 
 @compiled
-def _read_unseen(rivals: Rivals, unseen: Array) -> float:
+def _read_unseen(rivals: Rivals, unseen: Array) -> Float:
     """Return the share of all cards that is unseen."""
     top, total = len(rivals.worth) - 1, np.float32(1e-9)
     for rank in range(top):
@@ -239,7 +240,7 @@ def _read_forecast(rivals: Rivals, meets: Array, mine: int, theirs: int, shuffle
 
 
 @compiled
-def _rival(rivals: Rivals, place: int) -> tuple[float, float, float]:
+def _rival(rivals: Rivals, place: int) -> tuple[Float, Float, Float]:
     """The mean worth and level of the card that comes up at `place`, and how sure it is."""
     top, worth, levels, known = len(rivals.worth) - 1, np.float32(0), 0, 0
     for other in range(rivals.first[place], rivals.end[place]):
@@ -252,7 +253,7 @@ def _rival(rivals: Rivals, place: int) -> tuple[float, float, float]:
 
 
 @compiled
-def _meeting(rivals: Rivals, level: int, place: int) -> tuple[float, float, float, float]:
+def _meeting(rivals: Rivals, level: int, place: int) -> tuple[Float, Float, Float, Float]:
     """The chances that a card at `place` is higher, equal and lower, and the worth it may take."""
     win = tie = gain = np.float32(0)
     if not level or rivals.first[place] == rivals.end[place]:
