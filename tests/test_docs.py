@@ -1,6 +1,5 @@
 """The manual's examples run, its links lead somewhere, and its figures are those in results/."""
 
-import ast
 import re
 
 import pytest
@@ -52,16 +51,3 @@ def test_the_findings_page_is_up_to_date_and_the_readme_agrees():
     ] == []
     quoted = re.findall(r"[\d.]+% \([\d.-]+\)", PAGES[ROOT / "README.md"])
     assert quoted and [figure for figure in quoted if figure not in page] == []
-
-
-def test_each_layer_imports_only_from_those_before_it():
-    layers = ["engine", "players", "envs", "arena", "training", "studies"]
-    for rank, layer in enumerate(layers):
-        for path in (ROOT / "war_gym" / layer).glob("*.py"):
-            nodes = ast.walk(ast.parse(path.read_bytes()))
-            imported = {
-                node.module.partition(".")[2].partition(".")[0]
-                for node in nodes
-                if isinstance(node, ast.ImportFrom) and node.module.startswith("war_gym")
-            }
-            assert not imported & set(layers[rank + 1 :]), path

@@ -23,7 +23,7 @@ class RuleFlags:
     """The base of the options of a command that plays games. --help lists these last."""
 
     rules: str = "paper"
-    """A preset: paper, blog, pagat or bataille. The flags below change single fields of it."""
+    """paper, blog, pagat, bataille, easy or medium. The flags below change single fields."""
     num_players: int | None = None
     """Players at the table, 2 to 8."""
     ranks: int | None = None
