@@ -1,5 +1,9 @@
 # Every target first sets up .venv from the lock. docs/findings.md says what the results mean.
+ifeq ($(OS),Windows_NT)
+PYTHON = .venv/Scripts/python
+else
 PYTHON = .venv/bin/python
+endif
 EVALUATE = $(PYTHON) -m war_gym.evaluate --seed 1
 STRONG = CounterFree Counter Champion
 SIMPLE = PPO-SMF RuleOfThumb HighFirst
@@ -23,6 +27,10 @@ lint:
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
+
+.PHONY: manual
+manual: .venv/installed
+	$(PYTHON) -m mkdocs build --strict
 
 wheel:
 	sh .ci/check-wheel

@@ -5,7 +5,17 @@ from war_gym.rules import Rules
 
 
 class PlayerError(ValueError):
-    """A player could not be loaded, or failed in the middle of a game."""
+    """A player could not be loaded, or failed in the middle of a game.
+
+    Its message names the player, and for a failure the round, game and seed that repeat it.
+
+    Examples:
+        >>> try:
+        ...     play_game([lambda turn: [99], "SMF"])
+        ... except PlayerError as error:
+        ...     print("not the cards of the pot" in str(error))
+        True
+    """
 
 
 class Player:

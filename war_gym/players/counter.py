@@ -13,7 +13,15 @@ def total_strength(deck: tuple[int, ...]) -> int:
 
 
 class Counter(Player):
-    """Tries the paper's eight orderings on `samples` guesses at the cards it has not seen."""
+    """Tries the paper's eight orderings on `samples` guesses at the cards it has not seen.
+
+    Args:
+        samples: Its budget for each pot: 512 by default, and at most 10,000.
+
+    Examples:
+        >>> compare(Counter(8), "SMF", games=20).pairings[0].win_rate > 0.8
+        True
+    """
 
     remembers = True
     default_samples = 512
@@ -41,7 +49,15 @@ class Counter(Player):
 
 
 class CounterFree(Counter):
-    """Starts from Counter's choice, and swaps cards for as long as that helps."""
+    """Starts from Counter's choice, and swaps cards for as long as that helps.
+
+    Args:
+        samples: Its budget for each pot, as Counter's.
+
+    Examples:
+        >>> CounterFree(64).name
+        'CounterFree:64'
+    """
 
     def move(self, batch: Batch, asked: Array) -> None:
         batch.find_orders(asked, self.search)
