@@ -80,6 +80,8 @@ SETUPS = {
     "Gymnasium's stack": (lambda: stacked("reset"), PPO),
     "Gymnasium's stack of zeros": (lambda: VecNormalize(stacked("zero")), PPO),
     "recurrent": (lambda: native(observation="table"), RecurrentPPO),
+    "recall, recurrent": (lambda: native(env="WarRecallEasy-v0"), RecurrentPPO),
+    "recall, stacked": (lambda: VecFrameStack(native(env="WarRecallHard-v0"), 3), MaskablePPO),
     "recurrent, stacked": (lambda: VecFrameStack(VecNormalize(native()), 2), RecurrentPPO),
 }
 

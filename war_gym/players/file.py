@@ -8,7 +8,7 @@ from war_gym.players.sources import MAIN, Modules, Sources
 
 
 class FilePlayer(FunctionPlayer):
-    """`file.py:function`. A pickled one carries its sources, for workers that lack the files."""
+    """`file.py:function` or `file.py:Class`. It is pickled with its sources, for other machines."""
 
     def __init__(self, path: str, function: str, sources: Sources) -> None:
         self._origin = path, function, sources

@@ -45,8 +45,9 @@ def get_player(player: PlayerLike) -> Player:
     """Find or load a player.
 
     Args:
-        player: A name in any letter case, a run's folder, `"file.py:function"`, a function, or a
-            player. A name is always the built-in player; `"./name"` or a `Path` is the folder.
+        player: A name in any letter case, a run's folder, `"file.py:function"`, a function, a
+            class, or a player. A name is always the built-in player; `"./name"` or a `Path` is
+            the folder.
 
     Returns:
         The player, which any seat or environment takes.
@@ -61,14 +62,14 @@ def get_player(player: PlayerLike) -> Player:
         return _from_path(os.fspath(player))
     if isinstance(player, str):
         return _from_text(player)
-    if hasattr(player, "predict"):
+    if hasattr(player, "predict") and not isinstance(player, type):
         raise TypeError(
             "wrap a trained model in war_gym.Policy.from_sb3(model) to make it a player"
         )
     if callable(player):
         return FunctionPlayer(player)
     raise TypeError(
-        f"a player is a name, a folder, 'file.py:function' or a function, not {player!r}"
+        f"a player is a name, a folder, 'file.py:function', a function or a class, not {player!r}"
     )
 
 
