@@ -13,6 +13,7 @@ from war_gym.engine import ACTIONS, Round
 from war_gym.envs.versions import VERSIONS
 from war_gym.players import Counter, CounterFree, PlayerError, Policy, Turn, get_player
 from war_gym.players.advice import advise
+from war_gym.players.optimal import solve
 from war_gym.players.position import Position
 from war_gym.rules import PRESETS, Rules
 
@@ -41,6 +42,7 @@ __all__ = [
     "play_game",
     "play_out",
     "simulate",
+    "solve",
     "tournament",
 ]
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from rich.console import Console
-from rich.progress import Progress, TextColumn
 
 from war_gym.extras import MissingExtraError
 from war_gym.flags import OutputFile as OutputFile
@@ -18,6 +17,7 @@ from war_gym.flags import RuleFlags as RuleFlags
 from war_gym.flags import flag as flag
 from war_gym.flags import parse as parse
 from war_gym.flags import rule_flags as rule_flags
+from war_gym.progress import progress_bar as progress_bar
 from war_gym.text import printable
 
 INTERRUPTED = 130
@@ -86,16 +86,3 @@ def warn(text: str) -> None:
 
 def say(text: str) -> None:
     print("\n".join(map(printable, text.split("\n"))))
-
-
-@contextmanager
-def progress_bar(description: str) -> Iterator[Callable[..., None]]:
-    """Yield update(done, total, note=""). The bar shows only on a terminal, on standard error."""
-    if not sys.stderr.isatty():
-        yield lambda done, total, note="": None
-        return
-    columns = *Progress.get_default_columns(), TextColumn("{task.fields[note]}", markup=False)
-    terminal = Console(stderr=True)
-    with Progress(*columns, console=terminal, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(description, total=None, note="")
-        yield lambda done, total, note="": bar.update(task, completed=done, total=total, note=note)

@@ -5,6 +5,9 @@ from war_gym.engine.compiler.cache import FOLDER as CACHE_FOLDER
 from war_gym.engine.compiler.jit import compiled, vectorised_kernel
 from war_gym.engine.compiler.records import Array
 from war_gym.engine.episodes import EpisodeBatch, Step, Task
+from war_gym.engine.exact.positions import OPTIMAL
+from war_gym.engine.exact.problem import Problem
+from war_gym.engine.exact.solution import Solution
 from war_gym.engine.game.results import Results
 from war_gym.engine.game.state import NOBODY, UNKNOWN
 from war_gym.engine.game.strategies import (
@@ -34,6 +37,7 @@ __all__ = [
     "CACHE_FOLDER",
     "LOSER_FIRST",
     "NOBODY",
+    "OPTIMAL",
     "ORDERED",
     "RANDOM",
     "SIMULATOR_SIZE",
@@ -44,6 +48,7 @@ __all__ = [
     "Batch",
     "EpisodeBatch",
     "Glimpse",
+    "Problem",
     "Reader",
     "Report",
     "Results",
@@ -51,6 +56,7 @@ __all__ = [
     "Search",
     "Snapshot",
     "SnapshotBatch",
+    "Solution",
     "Step",
     "Strengths",
     "Task",

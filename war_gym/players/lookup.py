@@ -13,6 +13,7 @@ from war_gym.players.base import Fixed, Player, PlayerError
 from war_gym.players.counter import Counter, CounterFree
 from war_gym.players.file import FilePlayer
 from war_gym.players.function import FunctionPlayer, Strategy
+from war_gym.players.optimal import Optimal
 from war_gym.players.sources import read_sources
 from war_gym.players.storage import CARD, load_agent
 from war_gym.players.thumb import RuleOfThumb
@@ -136,6 +137,10 @@ def _from_text(text: str) -> Player:
         searcher = SEARCHERS[one_of("player", head, SEARCHERS)](int(budget))
         _warn_of_hidden_run(text, searcher.name)
         return searcher
+    if head.casefold() == "optimal" and (budget or not os.path.isdir(text)):
+        optimal = Optimal.named(text)
+        _warn_of_hidden_run(text, optimal.name)
+        return optimal
     looks_like_path = os.path.isdir(text) or ".py" in text or "/" in text or os.sep in text
     if looks_like_path and text.casefold() not in map(str.casefold, names):
         return _from_path(text)

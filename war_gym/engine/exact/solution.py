@@ -1,0 +1,85 @@
+"""A solved deck: the value of each position, and the best move in it."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from war_gym.engine.batch import Batch
+from war_gym.engine.compiler.records import Array, dtype_of
+from war_gym.engine.exact.graph import ABSENT, explore
+from war_gym.engine.exact.moves import WINS, Moves, list_moves
+from war_gym.engine.exact.positions import NO_KEY, OPTIMAL, RANK_SLOTS, Puzzle, mirrored, read_keys
+from war_gym.engine.exact.problem import MAX_POSITIONS, WHAT_FITS, Problem
+from war_gym.engine.exact.values import EQUAL, find_distances, find_values
+from war_gym.engine.game.setup import make_setup
+from war_gym.engine.game.state import SHAPES
+from war_gym.engine.game.strategies import SMF
+from war_gym.rules import LOWEST_RANK
+
+Progress = Callable[[int, int, str], None]  # done, out of how many, and what is being done
+
+
+class Solution:
+    """Making one solves the problem, which can take minutes. Threads can share it."""
+
+    def __init__(self, problem: Problem, progress: Progress) -> None:
+        self.problem, rules = problem, problem.rules
+        deck = tuple(rank - LOWEST_RANK + 1 for rank in rules.deck)
+        self._dealt, self._card_bits = rules.cards // 2 * 2, rules.distinct_ranks.bit_length()
+        self._setups = make_setup(rules, deck)
+        self._puzzles = puzzles = np.zeros(1, dtype_of(Puzzle, SHAPES[0]))
+        for name in ("opponent", "sees_all", "any_order"):
+            puzzles[name] = getattr(problem, name)
+        puzzles["dealt"], puzzles["card_bits"] = self._dealt, self._card_bits
+        puzzles["ranks"], puzzles["copies"] = max(deck), np.bincount(deck, minlength=RANK_SLOTS)
+
+        def listed(done: int, found: int) -> None:
+            if found > MAX_POSITIONS:
+                raise ValueError(
+                    f"this deck is past the limit of {MAX_POSITIONS:,} positions. {WHAT_FITS}"
+                )
+            progress(done, found, f"listing {found:,} positions")
+
+        def sweeping(task: str) -> Callable[[int], None]:
+            return lambda changed: progress(count - changed, count, f"{task}: {changed:,} changed")
+
+        # In the key of the deal every card is UNKNOWN, which leaves only the size of a hand.
+        self._numbering, blocks = explore(puzzles, self._setups, self._dealt // 2, listed)
+        self.positions = count = self._numbering.count
+        self._values = find_values(blocks, count, sweeping("valuing"))
+        self._distances = find_distances(blocks, self._values, sweeping("finding short wins"))
+        self.win_rate = float(self._values[0])
+
+    def play(self, batch: Batch, asked: Array) -> Array:
+        """Put under each pot whose position is in the table, and return the other games."""
+        if batch.deck != tuple(self.problem.rules.deck):
+            return asked
+        keys = np.empty(len(asked), np.int64)
+        read_keys(batch._tables, self._puzzles.copy(), asked, keys)
+        others, asked, keys = asked[keys == NO_KEY], asked[keys != NO_KEY], keys[keys != NO_KEY]
+        ends = list_moves(self._puzzles, self._setups, keys).kinds == WINS
+        batch.pick_up(asked[ends], SMF)
+        known = ~ends & (self._numbering.find(keys) != ABSENT)
+        others, asked, keys = np.append(others, asked[~ends & ~known]), asked[known], keys[known]
+        while len(asked):
+            moves = list_moves(self._puzzles, self._setups, keys)
+            best = self._best(moves)
+            if self.problem.any_order:
+                batch.place_cards(asked, moves.labels[best] - 1)
+            else:
+                batch.pick_up(asked, moves.labels[best])
+            waiting = np.isin(asked, batch.waiting(asked))
+            asked, keys = asked[waiting], moves.targets[best][waiting]
+        return others
+
+    def _best(self, moves: Moves) -> Array:
+        """For each position: the most valuable move, then the safest, then the quickest win."""
+        counts, targets = moves.counts.astype(np.int64), self._numbering.find(moves.targets)
+        starts, values = np.cumsum(counts) - counts, self._values[targets]
+        worse = values <= np.repeat(np.maximum.reduceat(values, starts), counts) - EQUAL
+        threats = np.zeros(len(targets))
+        if self.problem.opponent == OPTIMAL:
+            theirs = mirrored(moves.targets, self._dealt, self._card_bits)
+            threats = self._values[self._numbering.find(theirs)]
+        rows = np.repeat(np.arange(len(counts)), counts)
+        return np.lexsort((self._distances[targets], threats, worse, rows))[starts]

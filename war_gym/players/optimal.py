@@ -1,0 +1,149 @@
+"""Exact play on small decks."""
+
+from dataclasses import replace
+from functools import lru_cache
+from threading import Lock
+from typing import Any, Literal, get_args
+
+from war_gym.engine import ACTIONS, OPTIMAL, STRATEGIES, Array, Batch, Problem, Solution
+from war_gym.limits import one_of
+from war_gym.players.base import Player
+from war_gym.players.counter import Counter
+from war_gym.progress import progress_bar
+from war_gym.rules import Rules, as_rules
+
+Sees = Literal["memory", "full"]
+Orders = Literal["paper", "any"]
+OPPONENTS = {name: STRATEGIES.index(name) for name in ACTIONS} | {"optimal": OPTIMAL}
+NEED_EVERY_CARD = ("Random", "optimal")
+
+_SOLVING = Lock()
+
+
+class Optimal(Player):
+    """The best reply to one opponent. It solves each deck that it is asked to play, once."""
+
+    remembers = True
+    games_at_once = 500  # each may need Counter
+
+    def __init__(self, opponent: str = "SMF", sees: str = "memory", orders: str = "paper") -> None:
+        self.opponent = one_of("opponent for exact play", opponent, OPPONENTS)
+        self.sees = one_of("sees", sees, get_args(Sees))
+        self.orders = one_of("orders", orders, get_args(Orders))
+        if self.opponent in NEED_EVERY_CARD and self.sees != "full":
+            raise ValueError(
+                f"the opponent {self.opponent} can be solved only with every card shown: pass "
+                f"sees='full', or in a command write Optimal:{self.opponent}:full"
+            )
+        unusual = [word for word in (self.sees, self.orders) if word in ("full", "any")]
+        self.name = ":".join(["Optimal", self.opponent, *unusual])
+        self._counter = Counter()
+        self._solutions: dict[Problem, Solution] = {}
+
+    @classmethod
+    def named(cls, text: str) -> "Optimal":
+        """Read a name such as `Optimal:SMF` or `Optimal:Random:full:any`."""
+        _, *words = text.split(":")
+        if not words:
+            raise ValueError(f"name the opponent to solve for, as in {text}:SMF")
+        choices = {one_of(f"option in {text!r}:", word, ("full", "any")) for word in words[1:]}
+        sees = "full" if "full" in choices else "memory"
+        return Optimal(words[0], sees, "any" if "any" in choices else "paper")
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (full view)" if self.sees == "full" else self.name
+
+    def check(self, rules: Rules) -> None:
+        super().check(rules)
+        self._solution(rules)
+
+    def move(self, batch: Batch, asked: Array) -> None:
+        if len(others := self._solution(batch.rules).play(batch, asked)):
+            self._counter.move(batch, others)
+
+    def _problem(self, rules: Rules) -> Problem:
+        opponent, sees_all = OPPONENTS[self.opponent], self.sees == "full"
+        return Problem(_essence(rules), opponent, sees_all, self.orders == "any")
+
+    def _solution(self, rules: Rules) -> Solution:
+        problem = self._problem(rules)
+        if problem not in self._solutions:
+            with _SOLVING:
+                self._solutions[problem] = _shared_solution(problem)
+        return self._solutions[problem]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A table can take gigabytes, so a copy solves again, once for each process."""
+        return {**vars(self), "_solutions": {}}
+
+
+class Solved(Optimal):
+    """What `solve` returns: the value of a deck, and a player that achieves it.
+
+    Attributes:
+        win_rate: Its share of wins over all deals, with no round limit.
+        positions: How many positions were valued.
+        rules: As given to `solve`, like `opponent`, `sees` and `orders`.
+
+    Example:
+        >>> solve("easy")
+        <player Optimal:SMF, which wins 0.821852 of games; rules: easy>
+    """
+
+    def __init__(self, rules: Rules, opponent: str, sees: str, orders: str) -> None:
+        super().__init__(opponent, sees, orders)
+        self.rules, problem = rules, self._problem(rules)
+        solution = self._solutions[problem] = _solve_with_progress(problem)
+        self.win_rate, self.positions = solution.win_rate, solution.positions
+
+    def check(self, rules: Rules) -> None:
+        if _essence(rules) != _essence(self.rules):
+            raise ValueError(f"{self.name} was solved for {self.rules}, not for {rules}")
+        super().check(rules)
+
+    def __repr__(self) -> str:
+        return f"<player {self.name}, which wins {self.win_rate:.6f} of games; rules: {self.rules}>"
+
+
+def solve(
+    rules: Rules | str = "easy",
+    opponent: str = "SMF",
+    sees: Sees = "memory",
+    orders: Orders = "paper",
+) -> Solved:
+    """Find the best play on a small deck, exactly. On a terminal, a bar shows the progress.
+
+    A draw or an endless game is no win. In a position outside its table, as against another
+    opponent, the player moves as Counter does.
+
+    Args:
+        rules: A `Rules`, or the name of a preset: two players, no shuffled pile, and at most 16
+            cards and 7,484,400 deals, such as 6 ranks in 2 suits.
+        opponent: One of the eight ordered strategies. With `sees="full"` also `"Random"`, or
+            `"optimal"`, which plays as well as it can with the same `orders`.
+        sees: `"memory"` for a fair player that forgets nothing, or `"full"` for every card.
+        orders: `"paper"` for the eight ordered actions, or `"any"`.
+
+    Returns:
+        A player, whose `win_rate` is its share of wins over all deals, with no round limit.
+
+    Example:
+        >>> best = solve(Rules(ranks=4, suits=2, face_down=1), "SMF")
+        >>> round(best.win_rate, 6)
+        0.702381
+    """
+    return Solved(as_rules(rules), opponent, sees, orders)
+
+
+def _essence(rules: Rules) -> Rules:
+    """Without the two fields that cannot change a solution."""
+    return replace(rules, max_rounds=None, war_among="all")
+
+
+def _solve_with_progress(problem: Problem) -> Solution:
+    with progress_bar("Solving") as show:
+        return Solution(problem, show)
+
+
+_shared_solution = lru_cache(maxsize=4)(_solve_with_progress)
