@@ -84,3 +84,7 @@ best-response:
 
 findings:
 	$(PYTHON) -m war_gym.studies.findings
+
+.PHONY: piles
+piles: .venv/installed
+	$(PYTHON) -m war_gym.studies.piles

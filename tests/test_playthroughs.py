@@ -5,6 +5,7 @@ To record a new id: python tests/test_playthroughs.py ID
 
 import hashlib
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import gymnasium
@@ -12,6 +13,7 @@ import numpy as np
 import pytest
 
 from war_gym import PRESETS, Rules
+from war_gym.envs.versions import VERSIONS
 
 FOLDER = Path(__file__).parent / "playthroughs"
 IDS = [name for name in gymnasium.registry if name.startswith("War")]
@@ -20,10 +22,16 @@ VARIANTS = [
     Rules(players=3, jokers=2, short="draw"),
     Rules(players=5, war_among="tied", winnings="shuffled_pile"),
 ]
+RECALL_VARIANTS = [
+    Rules(ranks=4, jokers=2, face_down=2, short="draw"),
+    Rules(ranks=5, face_down=0, short="lose", winnings="shuffled_pile"),
+]
 
 
 def one_game(env_id):
-    env = gymnasium.make(env_id, render_mode="ansi", reward="shaped", rules=Rules(max_rounds=60))
+    version = VERSIONS[env_id]
+    rules = replace(PRESETS[version.rules], max_rounds=25 if version.step == "round" else 60)
+    env = gymnasium.make(env_id, render_mode="ansi", reward="shaped", rules=rules)
     view, _ = env.reset(seed=3)
     for step in range(1000):
         yield env.render()
@@ -39,7 +47,10 @@ def one_game(env_id):
 
 def seeded_results(env_id):
     views = ("table", "memory", "full", *["lookahead"] * (env_id == "War-v0"))
-    for rules in VARIANTS:
+    variants, version = VARIANTS, VERSIONS[env_id]
+    if version.step == "round":
+        views, variants = ("round", "memory", "full"), [PRESETS[version.rules], *RECALL_VARIANTS]
+    for rules in variants:
         for view in views:
             env = gymnasium.make_vec(env_id, 8, observation=view, rules=rules)
             digest, won, lost = hashlib.sha256(env.reset(seed=1)[0]), 0, 0

@@ -40,7 +40,7 @@ class WarAECEnv(AECEnv):  # type: ignore[misc]
         at_limit: `"truncate"`, or `"draw"` to terminate at the round limit.
         render_mode: `"ansi"`, `"rgb_array"` or `"human"`. Every card is on show.
 
-    Example:
+    Examples:
         >>> env = WarAECEnv(rules={"players": 3})
         >>> env.reset(seed=0)
         >>> for agent in env.agent_iter():

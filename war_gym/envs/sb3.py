@@ -41,7 +41,7 @@ class WarVecEnv(Adaptor, VecEnv):
         workers: Threads that share each step, with the same results for any number. They pay in a
             batch of thousands, or with a search, and end at `close()`.
 
-    Example:
+    Examples:
         >>> envs = WarVecEnv(512, env="WarRecallEasy-v0", reward="shaped")
         >>> envs.reset().shape
         (512, 47)

@@ -52,7 +52,7 @@ class WarEnv(Adaptor, Seeded, gymnasium.Env[Array, Any]):
         targets: Whether to add `info["meets"]`. For the recall tasks only.
         env: The id to play, if not this class's own.
 
-    Example:
+    Examples:
         >>> env = gymnasium.make("War-v0", opponent="SMF")
         >>> observation, info = env.reset(seed=0)
         >>> observation, reward, terminated, truncated, info = env.step(7)
@@ -167,7 +167,7 @@ class WarFreeEnv(WarEnv):
         targets: For the recall tasks only.
         env: The id to play, if not this class's own.
 
-    Example:
+    Examples:
         >>> env = gymnasium.make("WarFree-v0", mask_in_info=True)
         >>> observation, info = env.reset(seed=0)
         >>> observation, *_ = env.step(env.action_space.sample(info["action_mask"]))
@@ -206,7 +206,7 @@ class WarRecallEnv(WarEnv):
             deck will meet, or 0.
         env: The id to play. By default `"WarRecallEasy-v0"`.
 
-    Example:
+    Examples:
         >>> env = gymnasium.make("WarRecallEasy-v0", targets=True)
         >>> observation, info = env.reset(seed=0)
         >>> env.step(1)[-1]["rounds"]

@@ -44,7 +44,7 @@ class WarVectorEnv(Adaptor, Seeded, VectorEnv[Array, Array, Array]):
             batch of thousands, or with a search, and end at `close()`.
         max_episode_steps: Truncate each episode after this many steps, as `TimeLimit` does.
 
-    Example:
+    Examples:
         >>> envs = gymnasium.make_vec("War-v0", num_envs=256, opponent="SMF")
         >>> observations, infos = envs.reset(seed=0)
         >>> envs.step(envs.action_space.sample())[0].shape

@@ -34,7 +34,7 @@ class Policy(Player):
         masked: Whether `act` takes the action masks too.
         initial_state: The array that each game and seat starts with. States keep its dtype.
 
-    Example:
+    Examples:
         >>> def rotate(views, turns):
         ...     return 1 + turns % 8, turns + 1
         >>> games = simulate([Policy(rotate, initial_state=0), "SMF"], games=100)
@@ -89,7 +89,7 @@ class Policy(Player):
         Returns:
             A player, which can be pickled without the model's environment.
 
-        Example:
+        Examples:
             >>> vec_env = VecNormalize.load("statistics.pkl", WarVecEnv())  # doctest: +SKIP
             >>> mine = Policy.from_sb3(PPO.load("model.zip"), vec_env=vec_env)  # doctest: +SKIP
         """
