@@ -145,7 +145,7 @@ def test_masks_in_the_info_can_be_sampled_with(env_id):
         np.testing.assert_equal({key: sb3_info[key] for key in info}, info)
 
 
-@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize("players", [2, 3])
 def test_pettingzoo_s_wrapper_for_illegal_moves(players):
     env = TerminateIllegalWrapper(multiagent.env(Rules(players, ranks=4, max_rounds=40)), -3)
     for legal in (True, False):

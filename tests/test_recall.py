@@ -261,6 +261,20 @@ def test_the_target_is_the_card_that_the_next_place_meets(opponent):
     assert compared > 50
 
 
+@pytest.mark.parametrize("face_down", [0, 1, 2, 3, 7])
+@pytest.mark.parametrize("ranks", [5, 12, 26, 32])
+def test_the_longest_war_fits(ranks, face_down):
+    rules = Rules(ranks=ranks, suits=2, face_down=face_down)
+    env, half = gymnasium.make(HARD, rules=rules, opponent="SMF").unwrapped, rules.deck[::2]
+    for moved in (0, 1):  # every card ties; then the same, but the agent outlasts the other
+        view, _ = env.reset(
+            options={"decks": [half + half[ranks - moved :], half[: ranks - moved]]}
+        )
+        laid = (view[env.layout["pile_sizes"]] * rules.cards).round()
+        assert laid.min() == ranks - moved
+        assert len(view[env.layout["piles"]]) // 2 >= laid.max()
+
+
 def test_the_mask_marks_action_0_alone_at_the_other_s_pot():
     env = gymnasium.make(EASY).unwrapped
     view, _ = env.reset(options={"decks": [[2, 6, 3], [5, 4, 3]]})

@@ -78,6 +78,6 @@ def checked_actions(actions: Any, batch_size: int, action_count: int) -> NDArray
         raise ValueError(f"actions must have shape ({batch_size},), not {array.shape}")
     checked = array.astype(np.int64)
     wrong = checked.view(np.uint64) >= action_count
-    if wrong.any():
+    if np.count_nonzero(wrong):  # several times quicker than `any`
         checked_action(array[wrong][0], action_count)
     return checked

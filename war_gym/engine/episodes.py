@@ -31,6 +31,7 @@ from war_gym.engine.targets import write_meets
 from war_gym.rules import Rules
 
 Step = Literal["pot", "card", "round"]
+OneStep = tuple[Array, float, bool, bool, int, int]  # view, reward, the two flags, rounds, wars
 
 
 class Opponents(Protocol):
@@ -83,6 +84,7 @@ class EpisodeBatch(Batch):
         )
         self._scratches = [self._scratch.copy() for _ in range(self.crew.workers)]
         self.task, self._views_shape = task, (size, task.view.size(rules))
+        self._needs_more = followed or task.view.search is not None  # than the kernel gives
         self._pool = np.array(pool, np.int64)
         self._slots = np.zeros(size, dtype_of(Slot))
         plans = np.zeros(1, dtype_of(Plan))
@@ -120,43 +122,61 @@ class EpisodeBatch(Batch):
         self._slots["stage"][slots] = UNDEALT
         return self._run(RESET, opponents)
 
-    def step(self, actions: Array | int, opponents: Opponents) -> Array:
+    def step(self, actions: Array, opponents: Opponents) -> Array:
         self._course.actions[...] = actions
         return self._run(ACT, opponents)
 
+    def step_one(self, action: int, opponents: Opponents) -> OneStep:
+        """`step` for a batch of one game, whose time would otherwise go on calls and on NumPy."""
+        kernel, arrays, (actions, rewards, terminated, truncated, rounds, wars) = self._direct
+        actions[0], views = action, np.empty(self._views_shape, np.float32)
+        held = kernel(*arrays, views, ACT, (0, 1))
+        if held or self._needs_more:
+            self._finish(views, held, opponents)
+        return views[0], rewards[0], terminated[0], truncated[0], rounds[0], wars[0]
+
     def _run(self, call: int, opponents: Opponents) -> Array:
         views = np.empty(self._views_shape, np.float32)
-        while self._advance(views, call):
-            held = self.everyone[np.isin(self._slots["stage"], (OPENING, MOVING))]
-            opponents.show(held)
-            opponents.answer(held[self.takers(held) != 0])
-            call = RESUME
+        held = self._advance(views, call)
+        if held or self._needs_more:
+            self._finish(views, held, opponents)
+        return views
+
+    def _finish(self, views: Array, held: int, opponents: Opponents) -> None:
+        while held:
+            games = self.everyone[np.isin(self._slots["stage"], (OPENING, MOVING))]
+            opponents.show(games)
+            opponents.answer(games[self.takers(games) != 0])
+            held = self._advance(views, RESUME)
         if opponents.followed:
             opponents.show(self.everyone)
         if self.task.view.search:
             self._add_search(views, self.task.view, self.everyone, 0)
-        return views
 
     def _advance(self, views: Array, call: int) -> int:
-        kernel, tables, course, report = self._kernel, self._tables, self._course, self.report
-        if len(self._scratches) == 1:  # the time of a small batch is all in such calls
-            return kernel(tables, course, report, self._scratch, views, call, (0, len(views)))
-        return sum(self._share_step(views, call))
+        if len(self._scratches) > 1:
+            return sum(self._share_step(views, call))
+        kernel, arrays, _ = self._direct
+        return kernel(*arrays, views, call, (0, len(views)))
 
     def _share_step(self, views: Array, call: int) -> list[int]:
-        kernel, arrays = self._kernel, (self._tables, self._course, self.report)
+        kernel, (*arrays, _), _ = self._direct
         return self.crew.share(
             lambda worker, span: kernel(*arrays, self._scratches[worker], views, call, span),
             len(views),
         )
 
     @cached_property
-    def _kernel(self) -> Callable[..., int]:
-        arrays = self._tables, self._course, self.report, self._scratch, self.report.final_views
-        return specialised(stepping.step, *arrays, ACT, (0, 0))
+    def _direct(self) -> tuple[Callable[..., int], tuple[Any, ...], tuple[Any, ...]]:
+        """The kernel, its first arguments, and the quickest way to a single game's numbers."""
+        report = self.report
+        arrays = self._tables, self._course, report, self._scratch
+        numbers = report.rewards, report.terminated, report.truncated, report.rounds, report.wars
+        kernel = specialised(stepping.step, *arrays, report.final_views, ACT, (0, 0))
+        return kernel, arrays, tuple(array.data for array in (self._course.actions, *numbers))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_kernel"}
+        return {name: value for name, value in vars(self).items() if name != "_direct"}
 
     def any_over(self) -> bool:
         return bool((self._slots["stage"] == OVER).any())

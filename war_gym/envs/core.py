@@ -24,6 +24,7 @@ from war_gym.render.scene import Scene, read_scene
 from war_gym.render.screen import Screen
 from war_gym.rules import Rules
 
+NOT_STARTED = "call reset() before step(), and again after an opponent has failed"
 SHARED_SETTINGS = "the games of a batch share one engine and its settings; make a new environment"
 
 
@@ -89,12 +90,11 @@ class Episodes:
         followed = any(player.follows for player in self.opponents)
         self.batch = EpisodeBatch(self.rules, self.size, observers, task, pool, followed, workers)
         self.report = self.batch.report
-        self._seating = Seating(self.batch, self.opponents, first_seat=1)
+        self.seating = Seating(self.batch, self.opponents, first_seat=1)
 
         self.layout = self.view.layout(self.rules)
         self.observation_space = view_space(self.version, self.view, self.rules)
         self.action_count = self.version.action_count(self.rules)
-        self.has_extras = self.mask_in_info or self.targets
         self.seeded = self.started = False
 
     @property
@@ -119,21 +119,24 @@ class Episodes:
     def deal(self, decks: list[list[int]] | None, slots: Array) -> Array:
         """Deal the next game in `slots`, and return every slot's view."""
         batch = self.batch
-        batch.give_decks(decks)
         self.started = False  # an opponent that raises leaves the games part way
-        try:
-            views = batch.deal(slots, self._seating)
-        finally:
-            batch.give_decks(None)
+        if decks is None:
+            views = batch.deal(slots, self.seating)
+        else:
+            try:
+                batch.give_decks(decks)
+                views = batch.deal(slots, self.seating)
+            finally:
+                batch.give_decks(None)
         self.started = True
         return views
 
-    def step(self, actions: Array | int) -> Array:
+    def step(self, actions: Array) -> Array:
         """`actions` are already checked. Return new views; the rest is in `report`."""
         if not self.started:
-            raise ResetNeeded("call reset() before step(), and again after an opponent has failed")
+            raise ResetNeeded(NOT_STARTED)
         self.started = False
-        views = self.batch.step(actions, self._seating)
+        views = self.batch.step(actions, self.seating)
         self.started = True
         return views
 

@@ -4,10 +4,11 @@ from typing import Any
 
 import gymnasium
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 
 from war_gym.engine import Array
 from war_gym.envs.arguments import RulesLike, env_decks
-from war_gym.envs.core import Adaptor, Episodes
+from war_gym.envs.core import NOT_STARTED, Adaptor, Episodes
 from war_gym.envs.seeding import Seeded
 from war_gym.limits import checked_action
 from war_gym.players import PlayersLike, Turn
@@ -93,6 +94,7 @@ class WarEnv(Adaptor, Seeded, gymnasium.Env[Array, Any]):
         # `Policy.from_sb3` finds the second name through wrappers that replace the first.
         self.observation_space = self.view_space = self.episodes.observation_space
         self.action_space = spaces.Discrete(self.episodes.action_count)
+        self._plain = not (mask_in_info or targets or self.render_mode == "human")
         self._over = False
 
     def reset(
@@ -103,29 +105,32 @@ class WarEnv(Adaptor, Seeded, gymnasium.Env[Array, Any]):
         if (seed := self._begin_sequence(seed)) is not None:
             self.episodes.seed(seed, slots)
         views = self.episodes.deal(decks, slots)
-        self._over = False
-        return views[0], self._report()
+        self._over, report = False, self.episodes.report
+        info = {"rounds": report.rounds.item(), "wars": report.wars.item()}
+        return views[0], info if self._plain else self._complete(info)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         """Play `action`. Return the observation, reward, terminated, truncated and info."""
-        if self._over:
-            raise gymnasium.error.ResetNeeded("the game is over: call reset() before step()")
         episodes = self.episodes
-        views = episodes.step(checked_action(action, episodes.action_count))
-        report, info = episodes.report, self._report()
-        terminated, truncated = report.terminated.item(), report.truncated.item()
+        if self._over:
+            raise ResetNeeded("the game is over: call reset() before step()")
+        action = checked_action(action, episodes.action_count)
+        if not episodes.started:
+            raise ResetNeeded(NOT_STARTED)
+        episodes.started = False
+        view, reward, terminated, truncated, rounds, wars = episodes.batch.step_one(
+            action, episodes.seating
+        )
+        episodes.started, info = True, {"rounds": rounds, "wars": wars}
         if terminated or truncated:
-            self._over, info["is_success"] = True, report.won.item()
-        return views[0], report.rewards.item(), terminated, truncated, info
+            self._over, info["is_success"] = True, episodes.report.won.item()
+        return view, reward, terminated, truncated, info if self._plain else self._complete(info)
 
-    def _report(self) -> dict[str, Any]:
+    def _complete(self, info: dict[str, Any]) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        report = self.episodes.report
-        info = {"rounds": report.rounds.item(), "wars": report.wars.item()}
-        if self.episodes.has_extras:
-            for name, rows in self.episodes.extras().items():
-                info[name] = rows[0] if rows.ndim > 1 else rows.item()
+        for name, rows in self.episodes.extras().items():
+            info[name] = rows[0] if rows.ndim > 1 else rows.item()
         return info
 
     def action_masks(self) -> Array:

@@ -1,4 +1,4 @@
-"""How often a pile outgrows its room in the "round" view: the table in docs/environments.md."""
+"""How long piles grow, beside their room in the "round" view: the table in docs/environments.md."""
 
 from pathlib import Path
 
@@ -32,13 +32,15 @@ def row(env_id: str) -> list[str]:
     env = WarVectorEnv(SLOTS, env=env_id)
     room = (env.layout["piles"].stop - env.layout["piles"].start) // 2
     longest = longest_piles(env, GAMES_EACH)
-    rate = rate_of(longest > room)
-    share = f"{rate.value:.3%} ({100 * rate.low:.3f}-{100 * rate.high:.3f})"
-    return [f"`{env_id}`", str(room), str(longest.max()), f"{np.sum(longest > room):,}", share]
+    triple_war = 1 + 3 * (env.rules.face_down + 1)
+    rate = rate_of(longest >= triple_war)
+    share = f"{rate.value:.1%} ({100 * rate.low:.1f}-{100 * rate.high:.1f})"
+    return [f"`{env_id}`", str(room), share, str(longest.max()), f"{np.sum(longest > room):,}"]
 
 
 def main() -> None:
-    header = "Id", "P", "Longest pile", f"Games cut, of {SLOTS * GAMES_EACH:,}", "Share"
+    triple, cut = "Games with a triple war (95% interval)", f"Games cut, of {SLOTS * GAMES_EACH:,}"
+    header = "Id", "P", triple, "Longest pile", cut
     ids = [version.id for version in VERSIONS.values() if version.step == "round"]
     fill(PAGE, "cut piles", markdown(header, map(row, ids)))
     cli.say(f"Wrote the table in {PAGE}")
