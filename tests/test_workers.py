@@ -4,12 +4,14 @@ import copy
 import multiprocessing
 import pickle
 import threading
+import time
 
 import gymnasium
 import numpy as np
 import pytest
 
 from war_gym import Policy, Rules
+from war_gym.engine.crew import Crew
 from war_gym.envs.sb3 import WarVecEnv
 
 RULES = Rules(ranks=6, max_rounds=25)
@@ -70,6 +72,26 @@ def test_workers_survive_a_fork():
     child.join(30)
     assert child.exitcode == 0
     env.close()
+
+
+@pytest.mark.parametrize("failing", [0, 2])
+def test_no_thread_is_still_at_work_after_a_failure(failing):
+    crew, working, all_begun = Crew(3), set(), threading.Barrier(3)
+
+    def work(number, span):
+        working.add(number)
+        all_begun.wait(10)
+        time.sleep(0.02 * (number == 1))
+        working.remove(number)
+        if number == failing:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        crew.share(work, 3)
+    assert not working
+    for _ in range(50):
+        assert sum(crew.share(lambda _, span: [*range(*span)], 100), []) == [*range(100)]  # noqa: RUF017
+    crew.close()
 
 
 @pytest.mark.parametrize("workers", [0, 1.5, 5000])

@@ -1,43 +1,105 @@
-"""Threads that share one batch. Kernels release the GIL, and no game depends on its thread."""
+"""Threads that share one batch. Kernels release the GIL, and no game depends on its thread.
+
+A step is well under a millisecond, so the futures of an executor would cost a good part of it.
+"""
 
 import os
+import threading
+import weakref
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any, TypeVar
+from queue import SimpleQueue
+from typing import Any
 
-Result = TypeVar("Result")
+Span = tuple[int, int]
+Work = Callable[[int, Span], Any]
+# How the caller's extra share moves after each call. It settles where one call in four waits.
+NUDGE_UP, NUDGE_DOWN, MOST_EXTRA = 0.006, 0.002, 0.3
+
+
+class _Job:
+    """Whoever comes first runs it, so a thread that is slow to wake holds nobody up."""
+
+    def __init__(self, work: Work, number: int, span: Span) -> None:
+        self.work: Work | None = work
+        self.number, self.span, self.lock = number, span, threading.Lock()
+        self.result: Any = None
+        self.error: BaseException | None = None
+
+    def run(self) -> None:
+        with self.lock:
+            work, self.work = self.work, None
+            if work is not None:
+                try:
+                    self.result = work(self.number, self.span)
+                except BaseException as error:
+                    self.error = error
+
+    def cancel(self) -> None:
+        with self.lock:
+            self.work = None
+
+
+class _Helpers:
+    def __init__(self, count: int) -> None:
+        self.process, self.jobs = os.getpid(), SimpleQueue[_Job | None]()
+        self.threads = [
+            threading.Thread(target=_serve, args=[self.jobs], name="war-gym", daemon=True)
+            for _ in range(count)
+        ]
+        self.dismiss = weakref.finalize(self, self.jobs.put, None)
+        for thread in self.threads:
+            thread.start()
+
+
+def _serve(jobs: SimpleQueue[_Job | None]) -> None:
+    for job in iter(jobs.get, None):
+        job.run()
+    jobs.put(None)  # for the next thread
 
 
 class Crew:
-    """The caller is worker 0. The others start when first needed, in a copy or a fork too."""
+    """The caller is one of the workers. The others start when needed, in a copy or a fork too."""
 
     def __init__(self, workers: int) -> None:
         self.workers = workers
-        self._threads: ThreadPoolExecutor | None = None
-        self._process = 0
+        self._helpers: _Helpers | None = None
+        self._extra = 0.0  # the others start late, and a caller that has to sleep wakes late
 
-    def share(self, work: Callable[[int, tuple[int, int]], Result], count: int) -> list[Result]:
-        """Call `work(worker, (first, end))` on slices that together cover `range(count)`."""
-        workers = min(self.workers, count)
-        if workers <= 1:
+    def share(self, work: Work, count: int) -> list[Any]:
+        """Call `work(number, (first, end))` on numbered slices that cover `range(count)`."""
+        slices = min(self.workers, count)
+        if slices <= 1:
             return [work(0, (0, count))]
-        if self._threads is None or self._process != os.getpid():
-            self._threads = ThreadPoolExecutor(self.workers - 1, "war-gym")
-            self._process = os.getpid()
-        others = []
+        if self._helpers is None or self._helpers.process != os.getpid():
+            self._helpers = _Helpers(self.workers - 1)
+        own = first = int(count * (1 + self._extra) / slices)
+        jobs = []
         try:
-            for worker in range(1, workers):
-                span = count * worker // workers, count * (worker + 1) // workers
-                others.append(self._threads.submit(work, worker, span))
-            return [work(0, (0, count // workers)), *(other.result() for other in others)]
+            for number in range(1, slices):
+                end = own + (count - own) * number // (slices - 1)
+                jobs.append(_Job(work, number, (first, end)))
+                self._helpers.jobs.put(jobs[-1])
+                first = end
+            results = [work(0, (0, own))]
+            nudge = NUDGE_UP if jobs[-1].lock.locked() else -NUDGE_DOWN
+            self._extra = min(max(self._extra + nudge, 0), MOST_EXTRA)
+            for job in jobs:
+                job.run()
+                if job.error:
+                    raise job.error
+                results.append(job.result)
         except BaseException:
-            wait(others)  # after Ctrl-C, none may still be writing when the games are dealt again
+            for job in jobs:  # after Ctrl-C, none may still be writing when games are dealt again
+                job.cancel()
             raise
+        return results
 
     def close(self) -> None:
-        if self._threads is not None and self._process == os.getpid():
-            self._threads.shutdown()
-        self._threads = None
+        helpers, self._helpers = self._helpers, None
+        if helpers is not None and helpers.process == os.getpid():
+            helpers.dismiss()
+            for thread in helpers.threads:
+                thread.join()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Crew, (self.workers,)
