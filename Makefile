@@ -32,6 +32,16 @@ lint:
 manual: .venv/installed
 	$(PYTHON) -m mkdocs build --strict
 
+# The tests of the web page skip without a browser. On Debian, as root, this installs one.
+.PHONY: browser pictures
+browser:
+	command -v chromium || command -v google-chrome || \
+		{ apt-get update -qq && apt-get install -qq --no-install-recommends chromium > /dev/null; }
+
+pictures: .venv/installed
+	$(PYTHON) -m war_gym.studies.screenshot
+	$(PYTHON) -m war_gym.watch --players Champion SMF --game 2 --out results/game.gif
+
 wheel:
 	sh .ci/check-wheel
 
@@ -64,7 +74,6 @@ results:
 	done
 	$(EVALUATE) --tournament --players $(STRONG) $(SIMPLE) all --games 200 --json results/tournament.json --plot results/tournament.png
 	$(PYTHON) -m war_gym.studies.portrait
-	$(PYTHON) -m war_gym.watch --players Champion SMF --seed 1 --out results/game.gif
 
 seeds:
 	$(PYTHON) train/ppo.py --opponent SMF --seeds 3 --checkpoint-every 65536 --out runs/seeds/ppo-SMF

@@ -28,6 +28,7 @@ nav:
   - README.md
   - Where to start: docs/start.md
   - Play and teach:
+      - docs/playing.md
       - docs/rules.md
       - docs/players.md
       - docs/findings.md

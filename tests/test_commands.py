@@ -1,17 +1,15 @@
-"""Drawing, and the commands to watch, play, reproduce and measure."""
-
-import os
-import sys
+"""Drawing, and the commands to watch, reproduce and measure."""
 
 import gymnasium
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageColor
 from tables import ROOT, python, refused, succeeded
 
 from war_gym import Rules, play_game
 from war_gym.arena.tables import read_csv
 from war_gym.files import replacing
+from war_gym.render import picture
 from war_gym.studies import pages
 from war_gym.studies.blog import first_deck_runs_out
 
@@ -39,6 +37,26 @@ def test_a_picture_shows_no_hidden_card():
     assert (frame(3, "full") != frame(14, "full")).any()
 
 
+def test_a_picture_marks_a_war():
+    def banner(second):
+        env = gymnasium.make("War-v0", opponent="SMF", render_mode="rgb_array")
+        env.reset(options={"decks": [[9, 5, 4, 3, 14, 2], [second, 6, 7, 8, 10, 2]]})
+        return tuple(env.render()[1, 1])
+
+    assert banner(9) == ImageColor.getrgb(picture.WAR) != banner(8)
+
+
+def test_a_gif_does_not_give_away_how_long_its_game_is(command, tmp_path):
+    def first_frame(rounds):
+        succeeded(
+            command("watch", "--players", "SMF", "SML", "--max-rounds", rounds, "--frames", 2)
+        )
+        with Image.open(tmp_path / "game.gif") as gif:
+            return np.array(gif.convert("L"), int)
+
+    assert np.abs(first_frame(20) - first_frame(120)).max() < 64  # each has its own palette
+
+
 def test_record_video(tmp_path):
     env = gymnasium.make("War-v0", render_mode="rgb_array", rules=Rules(max_rounds=8))
     with gymnasium.wrappers.RecordVideo(env, str(tmp_path / "videos")) as env:
@@ -48,50 +66,13 @@ def test_record_video(tmp_path):
     assert next(tmp_path.glob("videos/*.mp4")).stat().st_size > 1000
 
 
-def test_watch_saves_the_seeded_game(tmp_path):
+def test_watch_saves_the_seeded_game(command, tmp_path):
     players, out = ["Counter:4", "Random"], tmp_path / "une partie.gif"
     words = ["--players", *players, "--seed", 2, "--game", 3, "--frames", 6, "--out", out]
     rounds = play_game(players, seed=2, number=3).rounds
-    assert succeeded(python("-m", "war_gym.watch", *words)).startswith(f"Round {rounds},")
+    assert succeeded(command("watch", *words)).startswith(f"Round {rounds},")
     with Image.open(out) as gif:
         assert gif.n_frames == 6
-
-
-def play(keys, *words):
-    return succeeded(
-        python("-m", "war_gym.play", "--seed", 6, "--opponent", "SMF", *words, input=keys)
-    )
-
-
-def test_a_person_who_always_presses_7_plays_rimf():
-    game = play_game(["RIMF", "SMF"], seed=6)
-    output = play("7" * 5000)
-    assert f"Round {game.rounds}, {game.wars} wars. Winner: {('You', 'SMF')[game.winner]}" in output
-
-
-def test_hints_finishing_and_quitting():
-    assert "Hint: Counter would press" in play("hq")
-    assert play("x").endswith("You left the game.\n")
-    output = play("1f", "--finisher", "HighFirst", "--players", 3)
-    assert "HighFirst plays on for you" in output and "SMF 2" in output
-
-
-def test_a_key_acts_at_once_in_a_terminal():
-    pty = pytest.importorskip("pty")
-    child, terminal = pty.fork()
-    if not child:
-        os.execv(
-            sys.executable,
-            [sys.executable, "-m", "war_gym.play", "--opponent", "SMF", "--seed", "6"],
-        )
-    screen = b""
-    for key, answer in ((b"", b"q to quit"), (b"2", b"You put under"), (b"q", b"You left")):
-        while key and answer not in screen and pty.tcgetattr(terminal)[3] & pty.tty.ICANON:
-            pass  # keys typed before the game asks for one are thrown away
-        os.write(terminal, key)
-        while answer not in screen:
-            screen += os.read(terminal, 4096)
-    assert os.waitpid(child, 0)[1] == 0
 
 
 def test_reproduce_writes_every_table_and_figure(tmp_path):
@@ -160,6 +141,8 @@ def test_a_file_is_written_whole_or_not_at_all(tmp_path):
     [
         ("watch --out game.png", "must end in .gif"),
         ("watch --max-rounds 1000000", "the limit"),
+        ("watch --decks A,K 2,Z", "'Z' is not a card"),
+        ("play --web --players 3", "two players"),
         ("play --opponent Champian", "Did you mean 'Champion'"),
         ("reproduce --games 5", "at least 100"),
         ("bench --only nothing", "no row"),

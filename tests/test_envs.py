@@ -197,8 +197,9 @@ def test_opponents_are_drawn_from_the_whole_list():
     env, met = gymnasium.make("War-v0", render_mode="ansi"), set()
     for seed in range(80):
         env.reset(seed=seed)
-        met |= set(ACTIONS) & set(env.render().split())
-    assert met == set(ACTIONS)
+        met.add(env.unwrapped.episodes.batch.game(0).player(1))
+        assert "Opponent" in env.render() and not set(ACTIONS) & set(env.render().split())
+    assert met == set(range(len(ACTIONS)))
 
 
 def test_a_deal_depends_on_nothing_but_seed_and_number():

@@ -6,6 +6,7 @@ from importlib import import_module
 MODULES = {
     "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"),
     "multiagent": ("pettingzoo",),
+    "web": ("flask",),
     "cluster": ("distributed",),
 }
 

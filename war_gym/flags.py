@@ -103,7 +103,7 @@ def parse(options: type[Options], default: Options | None = None) -> Options:
         )
     finally:
         sys.modules.update(blocked)
-    return options(**{name: _split(value) for name, value in vars(given).items()})
+    return options(**{name: _split(name, value) for name, value in vars(given).items()})
 
 
 def players_help() -> str:
@@ -171,7 +171,12 @@ def _is_count(values: list[str], takes_names: bool) -> bool:
     return is_number and not (takes_names and os.path.isdir(values[0]))
 
 
-def _split(value: Any) -> Any:
-    if isinstance(value, tuple) and all(isinstance(each, str) for each in value):
+def _split(field: str, value: Any) -> Any:
+    """In --decks, commas part the cards of one deck."""
+    if (
+        field != "decks"
+        and isinstance(value, tuple)
+        and all(isinstance(each, str) for each in value)
+    ):
         return tuple(name for text in value for name in split_at_commas(text))
     return value

@@ -4,26 +4,39 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from war_gym.arena.matches import Match
-from war_gym.engine import UNKNOWN
+from war_gym.arena.records import Recording
+from war_gym.engine import ACTIONS, RANDOM, UNKNOWN, Round
 from war_gym.limits import checked_game_number
 from war_gym.players.base import Player
+from war_gym.players.choices import Choice, prepare
 from war_gym.players.seating import Seating
 from war_gym.render.scene import Scene, read_scene
+from war_gym.render.text import card_names
+from war_gym.rules import Rules
+
+
+def best_player(rules: Rules, decks: Sequence[str] | None) -> str:
+    """Champion, unless it was not trained for these rules or cards."""
+    try:
+        Match(["Champion"] * rules.players, rules, 0, decks)
+    except ValueError:
+        return "Counter"
+    return "Champion"
 
 
 class LiveGame:
-    """Game `number` of a match as `viewer` sees it; with None, every card is on show."""
+    """Game `number` of a match, in which every seat remembers what it sees."""
 
-    def __init__(self, match: Match, number: int, names: Sequence[str], viewer: int | None) -> None:
-        self.players, self.names, self.viewer = match.players, names, viewer
+    def __init__(self, match: Match, number: int, names: Sequence[str]) -> None:
+        self.match, self.names = match, tuple(names)
         self.batch = match.seat(1, observers=match.rules.players, logging=True)
         self.batch.start(match.seed, checked_game_number(number))
         self.game, self._seating = self.batch.game(0), Seating(self.batch, match.players)
+        self._dealt = tuple(tuple(self.game.deck(seat)) for seat in self.game.seats)
+        self._history, self._shuffled = list[Round](), list[bool]()
 
     def next_pot(self) -> bool:
         """Fight a round. Return False if the game is over instead."""
-        if self.viewer == 0 and not (self.game.waiting or self.game.deck(0)):
-            return False  # the others may play on, but the viewer is out
         self._seating.show(self.batch.play_on(self.batch.everyone))
         return self.game.waiting
 
@@ -31,15 +44,61 @@ class LiveGame:
     def taker(self) -> int:
         return self.game.taker or 0
 
-    def scene(self) -> Scene:
-        return read_scene(self.batch, 0, self.names, self.viewer)
+    @property
+    def pot(self) -> list[int]:
+        """The taker's pile, then the next seat's, and so on."""
+        seats = self.game.seats
+        return [card for turn in seats for card in self.game.pile((self.taker + turn) % len(seats))]
 
-    def pick_up(self, player: Player | None = None) -> Scene:
-        """Have the taker move, or `player` for them. Return the pot's scene and the order seen."""
-        scene, taker = self.scene(), self.taker
-        if player is None or player is self.players[taker]:
-            player = self._seating.players[taker]
-        player.move(self.batch, self.batch.everyone)
-        seen = self.game.last_round(taker if self.viewer is None else self.viewer)
-        assert seen is not None
-        return replace(scene, chosen=[card or UNKNOWN for card in seen.put_under], chooser=taker)
+    @property
+    def order_matters(self) -> bool:
+        """It does not once the taker's opponents are all out."""
+        return any(self.game.deck(seat) for seat in self.game.seats if seat != self.taker)
+
+    def orderings(self) -> dict[str, list[int]]:
+        """What each of the paper's fixed orderings makes of the pot."""
+        actions = (action for action in range(len(ACTIONS)) if action != RANDOM)
+        return {ACTIONS[action]: self.batch.preview(0, action) for action in actions}
+
+    def orderings_by_order(self) -> dict[str, list[str]]:
+        """The orderings that come to each order, which is written out."""
+        alike: dict[str, list[str]] = {}
+        for name, order in self.orderings().items():
+            alike.setdefault(card_names(order, self.match.rules), []).append(name)
+        return alike
+
+    def scene(self, viewer: int | None) -> Scene:
+        """With None, every card is on show."""
+        return read_scene(self.batch, 0, self.names, viewer)
+
+    def pick_up(self, by: Player | Choice | None = None) -> None:
+        """Put the pot under as a player or a choice says; by default as its taker does."""
+        taker, asked = self.taker, self.batch.everyone
+        if by is None or by is self.match.players[taker]:
+            by = self._seating.players[taker]
+        if isinstance(by, Player):
+            by.move(self.batch, asked)
+        else:
+            self.batch.pick_up(asked, prepare(self.batch, 0, by, self.pot))
+        played, seen = self.game.last_round(), self.game.last_round(taker)
+        assert played and seen
+        self._history.append(played)
+        self._shuffled.append(seen.order is None)
+
+    def with_order(self, scene: Scene, viewer: int | None) -> Scene:
+        """The scene of the pot that has just gone under, with its order as `viewer` saw it."""
+        seen = self.game.last_round(self.taker if viewer is None else viewer)
+        assert seen
+        order = [card or UNKNOWN for card in seen.put_under]
+        return replace(scene, chosen=order, chooser=self.taker, chosen_now=True)
+
+    def played(self, viewer: int | None, by: Player | Choice | None = None) -> Scene:
+        """`pick_up`, and return what `viewer` saw of it."""
+        scene = self.scene(viewer)
+        self.pick_up(by)
+        return self.with_order(scene, viewer)
+
+    def recording(self) -> Recording:
+        """The pots picked up so far."""
+        game = self.match.rules, self.names, self.match.seed, self.game.number, self._dealt
+        return Recording(*game, tuple(self._history), tuple(self._shuffled))

@@ -60,6 +60,13 @@ class Game:
         """A `Round` for each round, with all cards shown, if the game was recorded."""
         return self.recording.history if self.recording else None
 
+    def _repr_html_(self) -> str | None:
+        """A notebook shows a recorded game as the replay page, and any other by its repr."""
+        from war_gym.arena.replay import replay_page
+        from war_gym.render.page import in_notebook
+
+        return in_notebook(replay_page(self.recording)) if self.recording else None
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Games:

@@ -22,6 +22,7 @@ from war_gym.players.seating import Seating
 from war_gym.players.turn import Turn, read_turn
 from war_gym.render.scene import Scene, read_scene
 from war_gym.render.screen import Screen
+from war_gym.render.words import told_apart
 from war_gym.rules import Rules
 
 NOT_STARTED = "call reset() before step(), and again after an opponent has failed"
@@ -166,8 +167,10 @@ class Episodes:
         if not self.started:
             raise ResetNeeded("call reset() before render()")
         game = self.batch.game(index)
-        others = [self.opponents[game.player(seat)].name for seat in game.seats[1:]]
-        scene = read_scene(self.batch, index, ["Agent", *others], None if self.view.sees_all else 0)
+        # The agent may not know which opponent was drawn from a list.
+        name = self.opponents[0].name if len(self.opponents) == 1 else "Opponent"
+        names = ["Agent", *told_apart([name] * (len(game.seats) - 1))]
+        scene = read_scene(self.batch, index, names, None if self.view.sees_all else 0)
         return replace(scene, chosen=self.batch.last_choice(index))
 
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from war_gym.engine import Array
-from war_gym.render.scene import RENDER_MODES, Scene, as_text
+from war_gym.render.scene import RENDER_MODES, Scene
+from war_gym.render.text import as_text
 
 FRAMES_PER_SECOND = 4
 METADATA: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": FRAMES_PER_SECOND}

@@ -1,0 +1,91 @@
+"""Serve a session to a browser on this machine, and to nobody else."""
+
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from flask import Flask, Response, abort, request
+from werkzeug.exceptions import HTTPException
+from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
+
+from war_gym.interactive.session import OutOfTurnError, Session
+from war_gym.players.base import PlayerError
+from war_gym.render.page import Json
+from war_gym.text import printable
+
+LOOPBACK = "127.0.0.1"
+MAX_BODY_BYTES = 16_384  # twice the order of a pot of the largest deck
+HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "frame-ancestors 'none'; connect-src 'self'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class _QuietHandler(WSGIRequestHandler):
+    def log_request(self, *arguments: Any, **options: Any) -> None:
+        pass
+
+
+def open_server(session: Session, port: int) -> BaseWSGIServer:
+    """Port 0 takes any that is free. Threads keep a browser's idle connection from blocking it."""
+    app = make_app(session)
+    return make_server(LOOPBACK, port, app, threaded=True, request_handler=_QuietHandler)
+
+
+def make_app(session: Session) -> Flask:
+    app, one_at_a_time = Flask(__name__, static_folder=None), threading.Lock()
+    # Checking the host's name stops a site that points its own name at this machine.
+    app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, TRUSTED_HOSTS=[LOOPBACK, "localhost"])
+
+    def serve(path: str, answer: Callable[..., str | Json], method: str) -> None:
+        def view() -> str | Json:
+            arguments = [_body()] if method == "POST" else []
+            with one_at_a_time:
+                return answer(*arguments)
+
+        app.add_url_rule(path, answer.__name__, view, methods=[method])
+
+    serve("/", session.page, "GET")
+    serve("/state", session.state, "GET")
+    serve("/replay", session.replay, "GET")
+    for action in (session.preview, session.advice, session.move, session.finish, session.deal):
+        serve(f"/{action.__name__}", action, "POST")
+    app.before_request(_refuse_other_sites)
+    app.after_request(_with_headers)
+    for kind in (HTTPException, OutOfTurnError, ValueError, TypeError):
+        app.register_error_handler(kind, _refusal)
+    return app
+
+
+def _refuse_other_sites() -> None:
+    own = f"http://{request.host}"
+    site = request.headers.get("Sec-Fetch-Site", "none")
+    if request.headers.get("Origin", own) != own or site not in ("none", "same-origin"):
+        abort(403, "This game answers only its own page. Type its address into the address bar.")
+
+
+def _body() -> Json:
+    try:
+        body = request.get_json()
+    except RecursionError:
+        body = None
+    if not isinstance(body, dict):
+        abort(400, "A request is a JSON object.")
+    return body
+
+
+def _with_headers(response: Response) -> Response:
+    response.headers.update(HEADERS)
+    return response
+
+
+def _refusal(error: Exception) -> tuple[Json, int]:
+    if isinstance(error, HTTPException):
+        return {"error": error.description}, error.code or 400
+    if isinstance(error, PlayerError):  # its message has the seed, and may have hidden cards
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        return {"error": "A player failed; the terminal says how. Deal again to go on."}, 500
+    return {"error": str(error)}, 409 if isinstance(error, OutOfTurnError) else 400

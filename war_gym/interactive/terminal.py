@@ -1,0 +1,147 @@
+"""A game in the terminal, one typed line to a pot."""
+
+import re
+import sys
+from collections import deque
+
+from war_gym import cli
+from war_gym.arena.explanation import explain
+from war_gym.arena.live import LiveGame
+from war_gym.arena.outlook import Rival, foresee
+from war_gym.cards import read_cards
+from war_gym.engine import ACTIONS, STRATEGIES
+from war_gym.players import Player
+from war_gym.players.choices import Choice
+from war_gym.render import words
+from war_gym.render.scene import Scene, names_of
+from war_gym.render.text import KEY, as_text, card_names, pile_text, wrapped
+from war_gym.rules import Rules
+from war_gym.text import printable
+
+ALLOWED = (
+    "Type an ordering's number or name, or all the pot's cards in your own order. Or type h for "
+    "a hint, f to have the game finished, ? for help, or x to leave."
+)
+# No letter here is a card's.
+COMMANDS = {"h": "hint", "f": "finish", "?": "help", "x": "quit", "exit": "quit", "leave": "quit"}
+_BY_NAME = {name.casefold(): name for name in STRATEGIES}
+_BY_NAME |= {str(action): name for action, name in enumerate(ACTIONS)} | {"shuffle": "Random"}
+
+
+class Terminal:
+    """The player that the match seats first is the finisher."""
+
+    def __init__(self, game: LiveGame) -> None:
+        self._game, self._rules, self._finisher = game, game.match.rules, game.match.players[0]
+        self._typed_ahead = deque[str]()
+
+    def play(self) -> None:
+        game, handed_over = self._game, False
+        self._welcome()
+        try:
+            while game.game.deck(0) and game.next_pot():
+                if handed_over:
+                    game.pick_up()
+                    continue
+                choice = None if game.taker else self._ask() if game.order_matters else "SMF"
+                _tell(_one_line(game.played(0, choice)))
+                handed_over = choice is self._finisher
+                if handed_over:
+                    _tell(f"{self._finisher.label} plays on for you.")
+        except EOFError:
+            print("\nYou left the game.")
+        else:
+            print(f"\n{as_text(game.scene(0))}", end="")
+
+    def _welcome(self) -> None:
+        about = words.about_player(self._game.match.players[1].label)
+        for paragraph in filter(None, [*words.about_rules(self._rules), about, KEY]):
+            _tell(paragraph)
+            print()
+
+    def _ask(self) -> Player | Choice:
+        scene = self._game.scene(0)
+        rivals = foresee(self._game.batch, scene)
+        banner = f"*** {words.war_title(scene.ties).upper()} ***\n" if scene.ties else ""
+        print(f"\n{banner}{as_text(scene)}", end="")
+        if any(rival.cards for rival in rivals):
+            _tell(f"Your cards look set to meet, in turn: {_rivals_text(rivals, self._rules)}.")
+        self._show_menu()
+        while True:
+            typed = self._read("Your order (h hint, f finish, ? help, x leave): ")
+            command = COMMANDS.get(typed, typed)
+            if command == "quit":
+                raise EOFError
+            if command == "hint":
+                self._hint(rivals)
+            elif command == "help":
+                for paragraph in (ALLOWED, words.ORDERINGS_KEY, KEY):
+                    _tell(paragraph)
+            elif command == "finish":
+                question = f"Let {self._finisher.label} play the rest of the game for you? (y/n) "
+                if self._read(question) in ("y", "yes"):
+                    return self._finisher
+            else:
+                try:
+                    return self._choice(typed)
+                except ValueError as error:
+                    _tell(f"{error} {ALLOWED}".strip())
+
+    def _show_menu(self) -> None:
+        """Orderings that come to the same order share a line."""
+        alike = {"shuffle": ["Random"]} | self._game.orderings_by_order()
+        for order, (name, *others) in alike.items():
+            title = "" if name == "Random" else words.ORDERINGS[name]
+            also = f" (also {', '.join(others)})" if others else ""
+            print(wrapped(f"[{ACTIONS.index(name)}] {name:6}  {order}   {title}{also}", "  "))
+
+    def _choice(self, typed: str) -> Choice:
+        if typed in _BY_NAME:
+            return _BY_NAME[typed]
+        try:
+            order = read_cards(typed, self._rules)
+        except ValueError:
+            raise ValueError(f"{typed!r:.40} is no ordering, and no list of cards.") from None
+        if sorted(order) != sorted(self._game.pot):
+            raise ValueError(f"The pot is {card_names(self._game.pot, self._rules)}.")
+        return order
+
+    def _hint(self, rivals: list[Rival]) -> None:
+        advice = explain(self._game, rivals)
+        order = card_names(advice.order, self._rules)
+        choice = f"Counter would play {advice.ordering}: {order}. " if advice.ordering else ""
+        _tell(f"Hint: {choice}{' '.join(advice.reasons)}")
+
+    def _read(self, prompt: str) -> str:
+        print(printable(prompt), end="", flush=True)
+        if not self._typed_ahead:
+            line = sys.stdin.readline()
+            if not line:
+                raise EOFError
+            line = line.strip(" \t\r\n\ufeff").casefold()
+            # A script may send its numbers with no line breaks, as in 7777.
+            keys = not sys.stdin.isatty() and re.fullmatch(r"[0-8]{3,}", line)
+            self._typed_ahead += line if keys else [line]
+        typed = self._typed_ahead.popleft()
+        if not sys.stdin.isatty():
+            print(printable(typed[:20]))
+        return typed
+
+
+def _tell(text: str) -> None:
+    cli.say(wrapped(printable(text)))
+
+
+def _rivals_text(rivals: list[Rival], rules: Rules) -> str:
+    def one(rival: Rival) -> str:
+        cards = words.listed(names_of(rival.cards, rules), "or") if len(rival.cards) < 4 else ""
+        return f"({cards or '?'})" if rival.down else cards or "?"
+
+    return ", ".join(map(one, rivals))
+
+
+def _one_line(scene: Scene) -> str:
+    piles = (f"{seat.name} {pile_text(seat, scene.rules)}" for seat in scene.seats if seat.pile)
+    order = f" {card_names(scene.chosen, scene.rules)}" if any(scene.chosen) else ""
+    war = f"{words.war_title(scene.ties)} " if scene.ties else ""
+    return f"Round {scene.round}: {war}{', '.join(piles)}. {scene.chosen_caption}{order}."

@@ -1,0 +1,101 @@
+"""The rules and the players' names, spelled out for someone who has met neither."""
+
+import re
+from collections.abc import Sequence
+
+from war_gym.rules import Rules
+
+YOU = "You"
+# The title of each of the paper's orderings, in the words of whoever took the pot.
+ORDERINGS = {
+    "Random": "Shuffle",
+    "SMF": "Stack, me first",
+    "SML": "Stack, me last",
+    "RSMF": "Stack, me first, reversed",
+    "RSML": "Stack, me last, reversed",
+    "IMF": "Interleave, me first",
+    "IML": "Interleave, me last",
+    "RIMF": "Interleave, me first, reversed",
+    "RIML": "Interleave, me last, reversed",
+}
+ORDERINGS_KEY = (
+    "To stack is to keep each pile whole. To interleave is to take a card from each pile in turn. "
+    '"Me first" starts with the cards of whoever took the pot.'
+)
+_PLAYERS = {
+    **{
+        name: f'always picks up the same way: "{title.lower()}"'
+        for name, title in ORDERINGS.items()
+    },
+    "Random": "shuffles every pot",
+    "HighFirst": "always puts the highest card first",
+    "LowFirst": "always puts the lowest card first",
+    "Casual": "scoops up whole piles in any order, as people do",
+    "RuleOfThumb": "counts no cards, but watches how its opponent picks up",
+    "Counter": "remembers every card, and tries eight orders in its head",
+    "CounterFree": "remembers every card, and tries any order in its head",
+    "Champion": "is a trained network that remembers every card and looks ahead",
+    "PPO-SMF": "is a network that remembers every card, trained against SMF",
+}
+_SHORT = {
+    "last_card": "lays what they have, the last one face up",
+    "lose": "loses",
+    "draw": "ends the game in a draw",
+}
+
+
+def built_in(name: str) -> str:
+    """A name without a search's budget, or the number that `told_apart` gives it."""
+    return re.sub(r"(:\d+)?( \d)?$", "", name, count=1)
+
+
+def about_player(name: str) -> str:
+    """A sentence on a built-in player, or nothing."""
+    habit = _PLAYERS.get(built_in(name))
+    return f"{built_in(name)} {habit}." if habit else ""
+
+
+def about_rules(rules: Rules) -> list[str]:
+    down = f"lays {counted(rules.face_down, 'card')} face down and " * (rules.face_down > 0)
+    fighters = "each who tied" if rules.war_among == "tied" else "each player"
+    pick_up = (
+        "The taker puts the pot under their deck in any order. That is the only choice in the "
+        "game, and it settles which cards they meet next time round."
+        if rules.winnings == "bottom"
+        else "Pots are set aside, and shuffled when the deck runs out. So under these rules the "
+        "order makes no difference."
+    )
+    highest = (
+        "Jokers (Jk) are highest. " if rules.jokers else "Aces are high. " * (rules.ranks == 13)
+    )
+    limit = f" Play stops after {counted(rules.max_rounds, 'round')}." if rules.max_rounds else ""
+    return [
+        "Each round, every player turns up their top card. The highest takes them all: the pot. "
+        f"{highest}Suits play no part.",
+        f"A tie starts a war: {fighters} {down}turns up another card, and the highest takes "
+        f"everything. A player with too few cards for that {_SHORT[rules.short]}.",
+        pick_up,
+        f"The last player with cards wins.{limit}",
+    ]
+
+
+def told_apart(names: Sequence[str]) -> list[str]:
+    return [f"{name} {at}" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(words: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def does(name: str, verb: str) -> str:
+    """ "You take", but "Champion takes"."""
+    return f"{name} {verb}{'s' * (name != YOU)}"
+
+
+def war_title(wars: int) -> str:
+    titles = ("", "War!", "Double war!", "Triple war!")
+    return titles[wars] if wars < len(titles) else f"{wars} wars in a row!"
