@@ -8,8 +8,8 @@ EVALUATE = $(PYTHON) -m war_gym.evaluate --seed 1
 STRONG = CounterFree Counter Champion
 SIMPLE = PPO-SMF RuleOfThumb HighFirst
 
-.PHONY: train test lint wheel soak oldest lock agents results seeds knowledge best-response findings
-train test lint wheel soak agents results seeds knowledge best-response findings: .venv/installed
+.PHONY: train test lint wheel soak oldest lock agents results seeds forecast knowledge best-response findings
+train test lint wheel soak agents results seeds forecast knowledge best-response findings: .venv/installed
 
 .venv/installed: pyproject.toml requirements.lock
 	python3 -m venv .venv
@@ -67,19 +67,33 @@ agents:
 	done
 
 results:
-	$(EVALUATE) --players $(STRONG) $(SIMPLE) all --games 3000 --csv results/against-nine.csv --plot results/against-nine.png
+	$(EVALUATE) --players $(STRONG) $(SIMPLE) all --games 3000 --csv results/against-nine.csv
 	$(EVALUATE) --players $(STRONG) --opponents Casual LowFirst --games 1000 --csv results/never-met.csv
+	$(EVALUATE) --players RuleOfThumb HighFirst --opponents Casual --games 3000 --csv results/thumb-casual.csv
 	for players in 3 4; do \
 		$(EVALUATE) --players Champion RuleOfThumb all --num-players $$players --games 1200 --csv results/champion-$$players.csv || exit; \
 	done
 	$(EVALUATE) --tournament --players $(STRONG) $(SIMPLE) all --games 200 --json results/tournament.json --plot results/tournament.png
 	$(PYTHON) -m war_gym.studies.portrait
 
+# One more player on the same deals, as in: make against-nine-Apprentice findings
+against-nine-%: .venv/installed
+	$(EVALUATE) --players $* --games 3000 --csv results/$@.csv
+
 seeds:
 	$(PYTHON) train/ppo.py --opponent SMF --seeds 3 --checkpoint-every 65536 --out runs/seeds/ppo-SMF
 	$(PYTHON) train/ppo.py --opponent SML --seeds 3 --checkpoint-every 65536 --out runs/seeds/ppo-SML
 	$(PYTHON) train/dqn.py --opponent SMF --seeds 3 --checkpoint-every 65536 --out runs/seeds/dqn-SMF
 	$(PYTHON) -m war_gym.studies.sweeps runs/seeds
+
+TABLE = piles pile_sizes deck_sizes round last_pick_ups
+ABLATE = $(PYTHON) train/ppo.py --opponent SMF --seeds 3 --checkpoint-every 65536
+forecast:
+	$(ABLATE) --parts $(TABLE) --out runs/forecast/table
+	$(ABLATE) --parts $(TABLE) decks strengths unseen habits --out runs/forecast/no-forecast
+	$(ABLATE) --parts beats ties --out runs/forecast/beats-ties
+	$(ABLATE) --out runs/forecast/whole
+	$(PYTHON) -m war_gym.studies.sweeps runs/forecast
 
 knowledge:
 	for env in War-v0 WarFree-v0; do for view in table memory full; do \

@@ -49,5 +49,6 @@ def test_the_findings_page_is_up_to_date_and_the_readme_agrees():
     assert [
         name for name, table in findings.tables(ROOT / "results").items() if table not in page
     ] == []
+    assert findings.readme_table(ROOT / "results") in PAGES[ROOT / "README.md"]
     quoted = re.findall(r"[\d.]+% \([\d.-]+\)", PAGES[ROOT / "README.md"])
     assert quoted and [figure for figure in quoted if figure not in page] == []

@@ -7,10 +7,12 @@ from math import isnan
 
 import numpy as np
 import pytest
+from rich.console import Console
 from tables import ROOT
 
 from war_gym import Estimate, Policy, Rules, compare, simulate, tournament
 from war_gym.arena import summary, tables
+from war_gym.arena.estimate import whole_percent
 from war_gym.arena.statistics import COLUMNS, GAMES, WINS, Totals, difference
 
 
@@ -31,6 +33,10 @@ def test_a_rate_acts_as_a_number():
     )
     assert 0.2 < rate < other <= 0.5 and rate == 0.25 and rate != 0.3 and not Estimate(0, 0, 0.1)
     assert np.float64(0.22) < rate
+
+
+def test_rounding_claims_no_clean_sweep():
+    assert list(map(whole_percent, (0, 0.004, 0.5, 0.996, 1))) == ["0", "<1", "50", ">99", "100"]
 
 
 def test_a_rate_is_still_a_triple():
@@ -125,6 +131,14 @@ def test_rows_hold_plain_values(result):
         '"cards_0": 4, "cards_1": 0}]'
     )
     assert simulate(["SMF", "SML"], 1, Rules(max_rounds=1)).rows()[0]["winner"] is None
+
+
+def test_a_table_too_wide_for_the_terminal_goes_on_below(result):
+    sheet = summary.pairings(result)
+    parts = list(tables.fitted(sheet, 60))
+    assert len(parts) > 1 and all(Console(width=999).measure(part).maximum <= 60 for part in parts)
+    figures = [column.header for part in parts for column in part.columns[2:]]
+    assert figures == list(sheet.header[2:])
 
 
 def test_a_repr_is_one_short_line(result):

@@ -117,9 +117,11 @@ def _save(options: Options, result: Evaluation) -> None:
 
 
 def _show(result: Evaluation, details: bool) -> None:
+    console = cli.console()
     for sheet in summary(result, details):
         cli.say(sheet.caption)
-        cli.console().print(tables.table(*sheet[1:]), "")
+        for table in tables.fitted(sheet, console.width):
+            console.print(table, "")
     for player, view in result.views.items():
         if view == "lookahead":
             cli.say(f"{player} uses the look-ahead view, which includes a search.")

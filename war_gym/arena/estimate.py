@@ -86,6 +86,12 @@ def percent(estimate: Estimate) -> str:
     return f"{estimate:.1%} ({estimate.low * 100:.1f}-{estimate.high * 100:.1f})"
 
 
+def whole_percent(rate: float | Estimate) -> str:
+    """Rounding never turns nearly all into all, or a few into none."""
+    text = f"{100 * rate:.0f}"
+    return {"0": "<1", "100": ">99"}.get(text, text) if 0 < rate < 1 else text
+
+
 def number(estimate: Estimate, digits: int = 0) -> str:
     """It takes more `digits` where it would otherwise claim a margin of 0."""
     value, margin = estimate.value, estimate.high - estimate.value

@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
 
+from war_gym.arena.estimate import Estimate, whole_percent
 from war_gym.arena.evaluation import Evaluation
-from war_gym.arena.statistics import Estimate
 from war_gym.arena.summary import shared_games
 from war_gym.engine import Array
 from war_gym.files import replacing
@@ -20,6 +20,7 @@ from war_gym.text import printable
 
 # Okabe and Ito's palette.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#f0e442")
+UNFINISHED: dict[str, Any] = {"facecolor": "white", "edgecolor": "#d0d0d0", "hatch": "////"}
 FORMATS = (".png", ".svg", ".pdf")
 
 
@@ -79,11 +80,20 @@ def heatmap(
     return image
 
 
-def rate_bars(axes: Axes, rates: dict[str, Estimate], colours: Any = COLOURS[0]) -> None:
-    """Labelled bars in percent, from the top down, with their intervals."""
+def rate_bars(
+    axes: Axes,
+    rates: dict[str, Estimate],
+    colours: Any = COLOURS[0],
+    unfinished: Sequence[float] = (),
+) -> None:
+    """Bars in percent, from the top down, with their intervals, then the `unfinished` shares."""
     value, low, high = 100 * np.array(list(rates.values())).T
     bars = axes.barh(list(rates), value, xerr=[value - low, high - value], color=colours)
-    axes.bar_label(bars, fmt="%.1f", padding=3)
+    if unfinished:
+        axes.barh(list(rates), 100 * np.array(unfinished), left=value, zorder=0, **UNFINISHED)
+    precise = np.max(high - low) < 1
+    labels = [f"{100 * rate:.1f}" if precise else whole_percent(rate) for rate in rates.values()]
+    axes.bar_label(bars, labels, padding=3)
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
     axes.set(xlabel="Wins out of all games (%), with 95% intervals", xlim=(0, 110))
@@ -103,7 +113,7 @@ def outcome_figure(rows: Sequence[dict[str, Any]], seats: int) -> Figure:
     for (player, opponent), row in cells.items():
         at = players.index(player), opponents.index(opponent)
         shades[at] = fair if row["score_low"] <= fair <= row["score_high"] else row["score"]
-        score, won = f"{100 * row['score']:.0f}", f"{100 * row['win_rate']:.0f}"
+        score, won = whole_percent(row["score"]), whole_percent(row["win_rate"])
         texts[at] = score if score == won else f"{score}\n({won})"
     names = 0.08 * max(len(_label(player)) for player in players)
     figure = new_figure(max(6.5, 1.8 + names + 0.55 * len(opponents)), 2.4 + 0.4 * len(players))

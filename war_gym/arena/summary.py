@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from war_gym.arena.comparison import Evaluation, Pairing
-from war_gym.arena.estimate import number, percent, rating
+from war_gym.arena.estimate import number, percent, rating, whole_percent
 from war_gym.arena.tournament import Standing, Tournament
 
 
@@ -61,7 +61,7 @@ def standings(ranked: Sequence[Standing]) -> Sheet:
 
 def matrix(result: Evaluation) -> Sheet:
     def cell(each: Pairing) -> str:
-        score, won = f"{100 * each.score:.0f}", f"{100 * each.win_rate:.0f}"
+        score, won = whole_percent(each.score), whole_percent(each.win_rate)
         return won if score == won else f"{score}/{won}"
 
     cells = {(each.player, each.opponent): cell(each) for each in result.pairings}

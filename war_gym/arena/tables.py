@@ -2,13 +2,14 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from math import isnan
 from pathlib import Path
 from typing import Any
 
 from rich import box
+from rich.cells import cell_len
 from rich.table import Table
 
 from war_gym.arena import summary
@@ -34,6 +35,23 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], names: int = 
     for row in rows:
         result.add_row(*(printable(str(cell)) for cell in row))
     return result
+
+
+def fitted(sheet: summary.Sheet, width: int) -> Iterator[Table]:
+    """A sheet that is too wide goes on in further tables, each with the names again."""
+    lines = [sheet.header, *sheet.rows]
+    sizes = [
+        max(cell_len(printable(line[at])) for line in lines) + 2 for at in range(len(lines[0]))
+    ]
+    names = list(range(sheet.names))
+    parts = [[*names, sheet.names]]
+    for at in range(sheet.names + 1, len(sizes)):
+        if sum(sizes[each] for each in parts[-1]) + sizes[at] - 2 > width:
+            parts.append(names.copy())
+        parts[-1].append(at)
+    for part in parts:
+        header, *rows = ([line[at] for at in part] for line in lines)
+        yield table(header, rows, sheet.names)
 
 
 def pairings_table(evaluation: Evaluation) -> Table:

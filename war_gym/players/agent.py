@@ -23,7 +23,25 @@ class Stored:
 
 
 class Agent(Policy):
-    """A trained policy that plays without torch. `storage.ARCHITECTURES` lists the subclasses."""
+    """A trained policy that plays without torch. `storage.ARCHITECTURES` lists the subclasses.
+
+    A subclass names its `architecture`, and defines `tensors`, `settings` and `from_stored`.
+
+    Args:
+        act: Maps a batch of observations to actions, as for a `Policy`.
+        name: Its name in results.
+        env: The id of the environment that it was trained on.
+        observation: The view that it reads.
+        rules: The rules that it was trained with.
+        masked: Whether `act` takes the action masks too.
+        **policy_options: Passed on to `Policy`, as `initial_state` is.
+
+    Example:
+        >>> from war_gym import get_player
+        >>> agent = get_player("PPO-SMF")
+        >>> agent.architecture, agent.env, agent.view
+        ('mlp', 'War-v0', 'memory')
+    """
 
     architecture: ClassVar[str]
     thread_safe = True
@@ -46,6 +64,7 @@ class Agent(Policy):
         return {}
 
     def tensors(self) -> dict[str, Array]:
+        """The weights to store, by name."""
         raise NotImplementedError
 
     @classmethod

@@ -1,116 +1,156 @@
-"""Turn the results of the players into the tables of docs/findings.md and the headline figure."""
+"""Turn the files in results/ into the figures and tables of docs/findings.md and the README."""
 
-import json
-from collections import defaultdict
 from pathlib import Path
-from statistics import mean
-from typing import Any
 
 from war_gym import cli
 from war_gym.arena import figures
-from war_gym.arena.statistics import Estimate
-from war_gym.arena.tables import percent, rating, read_csv
+from war_gym.arena.estimate import percent, rating
 from war_gym.engine import ACTIONS
+from war_gym.studies.curves import draw_curves
+from war_gym.studies.headline import draw_headline, headline_table
 from war_gym.studies.pages import fill, markdown
+from war_gym.studies.stored import Row, best_first, csv_rows, estimate, grid, json_rows, overall
 
-Rates = dict[str, dict[str, Estimate]]  # by player, then by opponent
-
-
-def win_rates(path: Path, row: str = "player", column: str = "opponent") -> Rates:
-    rates: Rates = defaultdict(dict)
-    for line in read_csv(path):
-        ends = (float(line[f"win_rate{end}"]) for end in ("", "_low", "_high"))
-        rates[line[row]][line[column]] = Estimate(*ends)
-    return rates
-
-
-def overall(rates: dict[str, Estimate]) -> Estimate:
-    """The mean of the intervals' ends is wide enough however the pairings are correlated."""
-    return Estimate(*map(mean, zip(*rates.values(), strict=True)))
-
-
-def grid(rates: Rates, corner: str, prefix: str) -> str:
-    header = [corner, *(prefix + column for column in next(iter(rates.values())))]
-    return markdown(header, ([name, *map(percent, row.values())] for name, row in rates.items()))
+SWEEPS = ("seeds", "forecast", "knowledge")
+# The sweeps of `make forecast`, by their folders.
+POLICY_READS = {
+    "table": "The table alone",
+    "no-forecast": "The table and the remembered cards, with no forecast",
+    "beats-ties": "Eight numbers of the forecast, `beats` and `ties`",
+    "whole": "The whole memory view",
+}
+DUELS = (
+    ("CounterFree", "Counter"),
+    ("CounterFree", "Champion"),
+    ("Counter", "Champion"),
+    ("BestResponse", "Champion"),
+)
 
 
-def against_nine(rates: Rates) -> str:
-    rows = []
-    for player in sorted(rates, key=lambda name: overall(rates[name]), reverse=True):
-        row = rates[player]
-        hardest = min(ACTIONS[1:], key=row.__getitem__)
-        cells = percent(overall(row)), percent(row["SMF"]), f"{percent(row[hardest])}, {hardest}"
-        rows.append([player, *cells, percent(row["Random"])])
-    return markdown(
-        ["Player", "Mean of the nine", "v SMF", "v its hardest ordered one", "v Random"], rows
-    )
+def against_nine_rows(results: Path) -> list[Row]:
+    """A player who came later has a file of its own, played on the same deals."""
+    return csv_rows(*sorted(results.glob("against-nine*.csv")))
+
+
+def against_nine(rows: list[Row]) -> str:
+    def line(player: str) -> list[str]:
+        row = cells[player]
+        hardest = min(ACTIONS[1:], key=lambda name: row[name]["score"])
+        smf, worst, random = (percent(estimate(row[each])) for each in ("SMF", hardest, "Random"))
+        means = percent(overall(row, "score")), percent(overall(row))
+        unfinished = f"{overall(row, 'unfinished_rate'):.1%}"
+        return [player, *means, unfinished, smf, f"{worst}, {hardest}", random]
+
+    cells = grid(rows)
+    header = ["Player", "Score", "Won", "Unfinished", "Won v SMF"]
+    header += ["Won v the ordered one that it scores least against", "Won v Random"]
+    return markdown(header, map(line, best_first(cells)))
+
+
+def win_rates(rows: list[Row], down: str, across: str, corner: str, prefix: str) -> str:
+    cells = grid(rows, down, across)
+    header = [corner, *(prefix + column for column in next(iter(cells.values())))]
+    ranked = sorted(cells, key=lambda name: overall(cells[name]), reverse=True)
+    lines = ([name, *(percent(estimate(row)) for row in cells[name].values())] for name in ranked)
+    return markdown(header, lines)
+
+
+def by_seed(rows: list[Row], corner: str = "Run") -> str:
+    return win_rates(rows, "sweep", "seed", corner, "Seed ")
+
+
+def forecast(rows: list[Row]) -> str:
+    named = [row | {"sweep": POLICY_READS[row["sweep"].rpartition(" ")[2]]} for row in rows]
+    return by_seed(named, "The policy reads")
 
 
 def bigger_tables(results: Path) -> str:
-    tables = [win_rates(results / f"champion-{players}.csv") for players in (3, 4)]
-    rates = {
-        name: {f"{3 + at} players": overall(table[name]) for at, table in enumerate(tables)}
-        for name in tables[0]
-    }
-    return grid(rates, "Player", "")
+    tables = {seats: grid(csv_rows(results / f"champion-{seats}.csv")) for seats in (3, 4)}
+    measures = {"Score": "score", "Won": "win_rate"}
+    header = ["Player", *(f"{title}, {seats} players" for seats in tables for title in measures)]
+    rows = (
+        [
+            name,
+            *(
+                percent(overall(at[name], key))
+                for at in tables.values()
+                for key in measures.values()
+            ),
+        ]
+        for name in best_first(tables[3])
+    )
+    return markdown(header, rows)
 
 
-def tournament(path: Path) -> str:
-    rows = []
-    for entry in json.loads(path.read_bytes())["standings"]:
-        rated, share = _estimate(entry, "rating"), _estimate(entry, "equilibrium_share")
-        rows.append([entry["player"], rating(rated), percent(share)])
+def tournament(results: Path) -> str:
+    rows = (
+        [
+            row["player"],
+            rating(estimate(row, "rating")),
+            percent(estimate(row, "equilibrium_share")),
+        ]
+        for row in json_rows(results / "tournament.json", "standings")
+    )
     return markdown(["Player", "Rating", "Share of the equilibrium mix"], rows)
 
 
-def against_champion(results: Path) -> str:
-    rows = []
-    for name in ("best-response.json", "tournament.json"):
-        for entry in json.loads((results / name).read_bytes())["pairings"]:
-            player = Path(entry["player"]).name
-            if entry["opponent"] == "Champion" and player.startswith(("Best", "Counter")):
-                rest = (f"{entry[key] / entry['games']:.1%}" for key in ("losses", "unfinished"))
-                rows.append([player, percent(_estimate(entry, "win_rate")), *rest])
-    return markdown(["Player v Champion", "Won", "Lost", "Unfinished"], rows)
+def duels(results: Path) -> str:
+    played = {
+        (Path(row["player"]).name, row["opponent"]): row
+        for name in ("best-response.json", "tournament.json")
+        for row in json_rows(results / name, "pairings")
+    }
+
+    def line(pair: tuple[str, str]) -> list[str]:
+        row = played[pair]
+        rest = (f"{row[key] / row['games']:.1%}" for key in ("unfinished", "losses"))
+        return [" v ".join(pair), f"{row['games']:,}", percent(estimate(row)), *rest]
+
+    return markdown(["Match", "Games", "Won", "Unfinished", "Lost"], map(line, DUELS))
 
 
-def _estimate(entry: dict[str, Any], key: str) -> Estimate:
-    return Estimate(entry[key], *entry[f"{key}_interval"])
+def shuffles(results: Path) -> str:
+    rows = (
+        [row["opponent"], f"{row['pots']:,}", f"{row['shuffled']:.0%}"]
+        for row in csv_rows(results / "champion-shuffles.csv")
+    )
+    return markdown(["Against", "Pots", "Shuffled"], rows)
 
 
 def tables(results: Path) -> dict[str, str]:
+    never_met = csv_rows(results / "never-met.csv")
     return {
-        "against-nine": against_nine(win_rates(results / "against-nine.csv")),
-        "never-met": grid(win_rates(results / "never-met.csv"), "Player", "v "),
-        "seeds": grid(win_rates(results / "seeds.csv", "sweep", "seed"), "Run", "Seed "),
-        "knowledge": grid(win_rates(results / "knowledge.csv", "sweep", "seed"), "Run", "Seed "),
+        "against-nine": against_nine(against_nine_rows(results)),
+        "never-met": win_rates(never_met, "player", "opponent", "Player", "v "),
+        "seeds": by_seed(csv_rows(results / "seeds.csv")),
+        "forecast": forecast(csv_rows(results / "forecast.csv")),
+        "knowledge": by_seed(csv_rows(results / "knowledge.csv")),
+        "shuffles": shuffles(results),
         "bigger-tables": bigger_tables(results),
-        "tournament": tournament(results / "tournament.json"),
-        "against-champion": against_champion(results),
+        "tournament": tournament(results),
+        "duels": duels(results),
     }
 
 
-def draw_headline(rates: Rates, path: Path) -> None:
-    players = sorted(rates, key=lambda name: overall(rates[name]), reverse=True)
-    colours = [
-        "#999999" if name in (*ACTIONS, "HighFirst") else figures.COLOURS[0] for name in players
-    ]
-    figure = figures.new_figure(9.5, 4.6)
-    for axes, opponent in zip(figure.subplots(1, 2), ("SMF", "Random"), strict=True):
-        figures.rate_bars(axes, {name: rates[name][opponent] for name in players}, colours)
-        axes.set_title(f"Against {opponent}")
-    figure.suptitle(
-        "Players that adapt (blue) and fixed strategies (grey). The top three search ahead."
-    )
-    figures.save(figure, path)
+def readme_table(results: Path) -> str:
+    return headline_table(grid(against_nine_rows(results)))
+
+
+def draw(results: Path) -> None:
+    rows = against_nine_rows(results)
+    draw_headline(grid(rows), results / "headline.png")
+    figures.save(figures.outcome_figure(rows, 2), results / "against-nine.png")
+    for name in SWEEPS:
+        draw_curves(csv_rows(results / f"{name}-curves.csv"), results / f"{name}.png")
 
 
 def main() -> None:
-    results, page = Path("results"), Path("docs/findings.md")
+    results, page, readme = Path("results"), Path("docs/findings.md"), Path("README.md")
     for name, table in tables(results).items():
         fill(page, name, table)
-    draw_headline(win_rates(results / "against-nine.csv"), results / "headline.png")
-    cli.say(f"Updated {page} and {results / 'headline.png'}")
+    fill(readme, "headline", readme_table(results))
+    draw(results)
+    cli.say(f"Updated {page}, {readme} and their figures")
 
 
 if __name__ == "__main__":

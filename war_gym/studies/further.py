@@ -24,17 +24,17 @@ def more_players(study: Study) -> None:
         figure = figures.win_rate_figure(result)
         figure.axes[0].set_xlabel(f"Strategy of the other {players - 1} players, hardest first")
         figures.save(figure, study.folder / f"players-{players}.png")
-        _note_ends(
-            study,
-            f"Wins with {players} players",
-            {name: result.mean_win_rate(name) for name in ACTIONS},
-        )
+        for what, rate in (("Score", result.mean_score), ("Wins", result.mean_win_rate)):
+            _note_ends(
+                study, f"{what} with {players} players", {name: rate(name) for name in ACTIONS}
+            )
 
 
 def casual(study: Study) -> None:
     result = compare("all", "Casual", study.games, "paper", study.seed, study.workers)
     write_csv(study.folder / "casual.csv", pairing_rows(result))
-    rates = {each.player: each.win_rate for each in result.pairings}
+    rates = {name: result.mean_win_rate(name) for name in ACTIONS}
+    rates = dict(sorted(rates.items(), key=lambda entry: entry[1], reverse=True))
     _note_ends(study, "Wins v Casual", rates)
     figure = figures.new_figure(6.4, 3.8)
     axes = figure.subplots()
@@ -60,8 +60,9 @@ def aces(study: Study) -> None:
             for count, rate in rates.items()
         ]
         _note_ends(study, f"Wins by aces dealt, both {strategy}", rates)
-        figures.rate_bars(axes, rates)
-        axes.set(title=f"Both players pick up by {strategy}", ylabel="Aces dealt")
+        games = {count: f"{count} ({np.sum(dealt == int(count)):,})" for count in rates}
+        figures.rate_bars(axes, {games[count]: rate for count, rate in rates.items()})
+        axes.set(title=f"Both players pick up by {strategy}", ylabel="Aces dealt (games)")
     write_csv(study.folder / "aces.csv", rows)
     figures.save(figure, study.folder / "aces.png")
 

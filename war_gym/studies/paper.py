@@ -42,6 +42,7 @@ def _cell(study: Study, first: str, second: str) -> dict[str, Any]:
         "unfinished_rate": rate_of(~finished),
         "mean_rounds": mean_of(rounds),
         "rounds_sd": float(rounds.std()),
+        "rounds_99th_percentile": float(np.quantile(rounds, 0.99)),
         "shortest": int(rounds.min()),
         "longest": int(rounds.max()),
         "longest_of_first_10000": int((games.rounds * finished)[:PAPER_GAMES].max()),
@@ -49,53 +50,36 @@ def _cell(study: Study, first: str, second: str) -> dict[str, Any]:
 
 
 def _draw(study: Study, cells: Cells) -> None:
-    def panel(axes: Any, key: str, title: str, style: str, scale: int = 1, **colours: Any) -> None:
-        values = scale * np.array([np.ravel(cell[key])[0] for cell in cells.values()], float)
-        image = figures.heatmap(
-            axes, values.reshape(len(ACTIONS), -1), ACTIONS, ACTIONS, style, **colours
-        )
-        axes.figure.colorbar(image)
-        axes.set(title=title, xlabel="Player 2", ylabel="Player 1")
-
-    diverging: dict[str, Any] = {"cmap": "RdBu", "vmin": 30, "vmax": 70}
-    for name, key, title, style, scale, colours in (
-        ("win-rate", WIN_RATE, "Player 1's wins, of games that finish (%)", ".1f", 100, diverging),
-        (
-            "unfinished",
-            "unfinished_rate",
-            "Games that pass 5,000 rounds (%)",
-            ".1f",
-            100,
-            {"cmap": "cividis"},
-        ),
-        (
-            "rounds",
-            "mean_rounds",
-            "Mean rounds of games that finish",
-            ".0f",
-            1,
-            {"cmap": "cividis"},
-        ),
+    games = f"{study.games:,} games a cell"
+    for name, key, title in (
+        ("win-rate", WIN_RATE, "Player 1's wins, of games that finish (%)"),
+        ("unfinished", "unfinished_rate", "Games that pass 5,000 rounds (%)"),
+        ("rounds", "mean_rounds", "Mean rounds of games that finish, to the nearest ten"),
     ):
         figure = figures.new_figure(7.6, 5.6)
-        panel(
-            figure.subplots(),
-            key,
-            f"{title}\n{study.games:,} games a cell",
-            style,
-            scale,
-            **colours,
-        )
+        _panel(figure.subplots(), cells, key, f"{title}\n{games}")
         figures.save(figure, study.folder / f"paper-{name}.png")
 
     figure = figures.new_figure(14.5, 5.6)
-    titles = {"rounds_sd": "Standard deviation", "longest": "Longest game"}
+    titles = {"rounds_sd": "Standard deviation", "rounds_99th_percentile": "99th percentile"}
     for axes, (key, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
-        panel(axes, key, title, ".0f", cmap="cividis")
-    figure.suptitle(
-        f"Rounds in finished games, of {study.games:,} a cell; the shortest: {_shortest(cells)}"
-    )
+        _panel(axes, cells, key, title)
+    figure.suptitle(f"Rounds in the games that finish, rounded; {games}")
     figures.save(figure, study.folder / "paper-spread.png")
+
+
+def _panel(axes: Any, cells: Cells, key: str, title: str) -> None:
+    """Sorted by the rows' means, and rounded so that noise does not show as a difference."""
+    values = np.reshape([float(cell[key]) for cell in cells.values()], (len(ACTIONS), -1))
+    order = np.argsort(-values.mean(axis=1), kind="stable")
+    values, names = values[np.ix_(order, order)], [ACTIONS[at] for at in order]
+    if key.endswith("_rate"):
+        values = np.round(100 * values)
+    else:
+        values = np.round(values, -2 if key.endswith("percentile") else -1)
+    colours = {"cmap": "RdBu", "vmin": 30, "vmax": 70} if key == WIN_RATE else {"cmap": "cividis"}
+    axes.figure.colorbar(figures.heatmap(axes, values, names, names, ".0f", **colours))
+    axes.set(title=title, xlabel="Player 2", ylabel="Player 1, highest mean first")
 
 
 def _shortest(cells: Cells) -> str:

@@ -24,7 +24,18 @@ class Stateful(Protocol):
 
 
 class TorchLearner:
-    """A `Learner` whose checkpoint holds the state of each of the named `parts`."""
+    """What `Run.training` needs of a script with its own torch loop.
+
+    Args:
+        algorithm: Its name on the card. A resume under another name is refused.
+        agent: Returns the policy as it is now, as a player that can be stored.
+        **parts: Each thing whose `state_dict` a checkpoint must hold.
+
+    Example:
+        ```python
+        learner = TorchLearner("Mine", export, network=network, optimizer=optimizer)
+        ```
+    """
 
     def __init__(self, algorithm: str, agent: Callable[[], Agent], **parts: Stateful) -> None:
         self.algorithm, self._export, self.parts = algorithm, agent, parts

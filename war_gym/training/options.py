@@ -18,7 +18,17 @@ UNSTORED = ("out", "resume", "scheduler")
 
 @dataclass
 class TrainingOptions(RuleFlags):
-    """What every script takes. A script's own class adds to these, and may change the defaults."""
+    """What every script takes. A script's own class adds to these, and may change the defaults.
+
+    Each field is a flag, which the docstring below it describes in --help.
+
+    Example:
+        ```python
+        @dataclass
+        class Options(TrainingOptions):
+            width: int = 64
+        ```
+    """
 
     libraries: ClassVar[tuple[str, ...]] = ("torch", "tensorboard")
 

@@ -50,13 +50,25 @@ class Learner(Protocol):
 
 
 class Run:
-    """A script builds its learner, and then:
+    """One seed's training, in its folder. `launch` makes it, and hands it to the script.
 
-    with run.training(learner):
-        env.reset(seed=run.deal_seed)
-        while run.steps < options.steps:
-            ...
-            run.advance(run.steps + steps_taken)
+    Attributes:
+        options: The script's options, as given or as stored on the card.
+        opponents: The players that `--opponent` names.
+        rules: The rules that the flags give.
+        seed: This run's seed. torch is already seeded with it.
+        folder: Where the run is saved.
+        steps: The steps so far, those before a resume included.
+        details: The script's own entries for the card, as JSON values.
+
+    Example:
+        ```python
+        with run.training(learner):
+            env.reset(seed=run.deal_seed)
+            while run.steps < options.steps:
+                ...
+                run.advance(run.steps + steps_taken)
+        ```
     """
 
     def __init__(self, plan: Plan, stop: Callable[[], bool] = lambda: False) -> None:
@@ -70,7 +82,7 @@ class Run:
         self.seed, self.folder, self.command = plan.seed, plan.folder, plan.command
         self.steps = 0
         self.curve: list[Point] = []
-        self.details: dict[str, Any] = {}  # a script's own entries for the card
+        self.details: dict[str, Any] = {}
         self._stop, self._saved_steps = stop, 0
         self._started_at = time.monotonic()
 
@@ -81,16 +93,22 @@ class Run:
 
     @property
     def learning_rate(self) -> float:
+        """The rate for now, falling in a line from `--learning-rate` to 0 at `--steps`."""
         return self.options.falling_rate(1 - self.steps / self.options.steps)
 
     @contextmanager
     def training(self, learner: Learner) -> Iterator[None]:
-        """Load the last checkpoint if there is one, and save a last one when the block ends."""
+        """Load the last checkpoint if there is one, and save a last one when the block ends.
+
+        Args:
+            learner: What to load, measure and save, such as a `TorchLearner`.
+        """
         self.load(learner)
         with self._recording(learner):
             yield
 
     def load(self, learner: Learner) -> bool:
+        """Put the last checkpoint into `learner`, and return whether there was one."""
         path = self.folder / CHECKPOINT
         if not (path.exists() and (self.folder / CARD).exists()):
             return False
@@ -113,7 +131,14 @@ class Run:
         return True
 
     def advance(self, steps: int) -> bool:
-        """Call this between updates, with the steps so far. Return whether it made a checkpoint."""
+        """Show progress, and make a checkpoint if one is due. Call this between updates.
+
+        Args:
+            steps: All the steps so far.
+
+        Returns:
+            Whether it made a checkpoint.
+        """
         if self._stop():
             raise CancelledError
         self.steps, every = steps, self.options.checkpoint_every
@@ -125,7 +150,12 @@ class Run:
         return due
 
     def log(self, scalars: Mapping[str, float], steps: int | None = None) -> None:
-        """Write to TensorBoard, by default at the current step."""
+        """Write to TensorBoard.
+
+        Args:
+            scalars: Values by their tags.
+            steps: Where on the axis; by default the current step.
+        """
         for tag, value in scalars.items():
             self._board.add_scalar(tag, value, self.steps if steps is None else steps)
 

@@ -20,9 +20,27 @@ from war_gym.training.run import Run
 
 
 class SB3Run(Run):
+    """The `Run` of a script whose options are `RunOptions`.
+
+    Example:
+        ```python
+        model = PPO("MlpPolicy", run.make_env(), seed=run.seed)
+        run.restore(model)
+        run.learn(model)
+        ```
+    """
+
     options: RunOptions
 
     def make_env(self, more_opponents: Sequence[Player] = ()) -> WarVecEnv:
+        """Make the environment that the options describe.
+
+        Args:
+            more_opponents: Players to draw from besides those of `--opponent`.
+
+        Returns:
+            A batch of `--num-envs` games, in which the round limit is a draw.
+        """
         options = self.options
         return WarVecEnv(
             options.num_envs,
@@ -35,13 +53,25 @@ class SB3Run(Run):
         )
 
     def restore(self, model: BaseAlgorithm) -> bool:
-        """Load the last checkpoint, if there is one."""
+        """Load the last checkpoint.
+
+        Args:
+            model: A new model, built from the options.
+
+        Returns:
+            Whether there was a checkpoint.
+        """
         return self.load(_ModelLearner(model, self.options))
 
     def learn(
         self, model: BaseAlgorithm, after_checkpoint: Callable[[Network], None] | None = None
     ) -> None:
-        """Train up to --steps, saving on the way and at the end."""
+        """Train up to --steps, saving on the way and at the end.
+
+        Args:
+            model: A model with an `MlpPolicy`, after `restore`.
+            after_checkpoint: Called with the agent at each checkpoint on the way.
+        """
         if self.steps >= self.options.steps:
             return
         env, learner = model.get_env(), _ModelLearner(model, self.options)
