@@ -32,7 +32,8 @@ def test_a_rate_acts_as_a_number():
         1 / 16,
     )
     assert 0.2 < rate < other <= 0.5 and rate == 0.25 and rate != 0.3 and not Estimate(0, 0, 0.1)
-    assert np.float64(0.22) < rate
+    assert np.float64(0.22) < rate == pytest.approx(0.25) and rate != np.float64(0.2)
+    assert rate == pytest.approx((0.25, 0.2, 0.3)) and rate != pytest.approx(0.3)
 
 
 def test_rounding_claims_no_clean_sweep():

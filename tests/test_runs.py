@@ -57,6 +57,21 @@ def test_a_stored_run_of_format_1_goes_on_from_its_weights(command):
     assert new["options"] == old["options"] | {"steps": 3072} and new["command"] == old["command"]
 
 
+@pytest.mark.parametrize("name", ["agent-format-1", "run-format-1", "agent-format-2"])
+def test_a_stored_agent_opens_whole(tmp_path, name):
+    folder = STORED_RUN.with_name(name)
+    card = load_card(folder)
+    details = {key: card[key] for key in card if key not in storage.PLAY[card["format"]]}
+    storage.save_agent(tmp_path, get_player(folder), details)
+    assert load_card(tmp_path) == card
+    assert (tmp_path / storage.WEIGHTS).read_bytes() == (folder / storage.WEIGHTS).read_bytes()
+
+
+def test_format_2_plays_as_it_did():
+    games = simulate([STORED_RUN.with_name("agent-format-2"), "SMF"], 5)
+    assert games.rounds.tolist() == [75, 174, 139, 174, 146]
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -113,6 +128,19 @@ def test_a_sweep_resumes_after_one_of_its_seeds_did(command):
     cards = [load_card(Path(f"sweep/seed-{seed}")) for seed in range(3)]
     assert [(card["seed"], card["steps"]) for card in cards] == [(0, 64), (1, 48), (2, 48)]
     assert contents("sweep/seed-0") == before and not Path("sweep/card.json").exists()
+
+
+def test_a_study_tests_each_seed_and_draws_its_curve_from_step_0(command, monkeypatch):
+    monkeypatch.setattr("war_gym.studies.curves.BASELINE_GAMES", 2)
+    succeeded(command(PPO, *TINY, "--seeds", 2, "--out", "study/one"))
+    shutil.copytree("study/one", "study/two")
+    succeeded(command("war_gym/studies/sweeps.py", "study", "--games", 2))
+    assert [row["sweep"][-3:] for row in read_csv(Path("results/study.csv"))] == [
+        *("one", "one", "two", "two")
+    ]
+    points = read_csv(Path("results/study-curves.csv"))
+    assert [(row["steps"], row["games"]) for row in points[:2]] == [("0", "2"), ("16", "2")]
+    assert Path("results/study.png").exists()
 
 
 def test_a_moved_opponent_is_named_and_can_be_given_again(command):

@@ -43,7 +43,7 @@ class Pairing:
         player: The player's name.
         opponent: The opponent's name.
 
-    Example:
+    Examples:
         >>> from war_gym import compare
         >>> pairing = compare("SML", "SMF").pairing("SML", "SMF")
         >>> pairing.win_rate < 0.5 < pairing.score
@@ -154,7 +154,7 @@ class Evaluation:
         pairings: One for each player and opponent.
         views: By name, the view that each model sees.
 
-    Example:
+    Examples:
         >>> from war_gym import compare
         >>> result = compare(["RIMF", "SMF"], "all")
         >>> result.ranking

@@ -3,7 +3,10 @@
 import operator
 from collections.abc import Callable
 from math import floor, isnan, log10
+from numbers import Real
 from typing import Any, NamedTuple
+
+import numpy as np
 
 
 def _on_value(operation: Callable[..., Any]) -> Any:
@@ -50,7 +53,7 @@ class Estimate(_Fields):
         low: The lower end of the interval. Both ends of a mean are NaN if one deal gave it.
         high: The upper end.
 
-    Example:
+    Examples:
         >>> rate = Estimate(0.25, 0.2, 0.3)
         >>> f"{rate:.1%}", rate * 100, rate < 0.5
         ('25.0%', 25.0, True)
@@ -71,8 +74,18 @@ class Estimate(_Fields):
     __pow__, __rpow__ = _arithmetic(operator.pow)
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
-    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
     __hash__ = tuple.__hash__
+
+    def __eq__(self, other: object) -> Any:
+        """As a triple or as a number, whichever `other` takes it for, as pytest.approx may."""
+        if isinstance(other, tuple):
+            return tuple(self) == tuple(other)
+        if isinstance(other, np.ndarray):
+            return self.value == other
+        return bool(self.value == other) or (not isinstance(other, Real) and tuple(self) == other)
+
+    def __ne__(self, other: object) -> Any:
+        return (self == other) ^ True  # `not` would refuse an array
 
     def __format__(self, style: str) -> str:
         return format(self.value, style) if style else repr(self)

@@ -49,7 +49,7 @@ def compare(
     Returns:
         The counts and rates of every pairing.
 
-    Example:
+    Examples:
         >>> result = compare(["IMF", "Random"], "SMF", games=2000)
         >>> result.pairing("imf", "smf").win_rate > 0.5
         True

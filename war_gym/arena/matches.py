@@ -114,7 +114,7 @@ def play_game(
     Returns:
         How the game ended.
 
-    Example:
+    Examples:
         >>> play_game(["SMF", "SML"], decks=[[14, 9], [2, 3]]).winner
         0
     """
@@ -143,7 +143,7 @@ def simulate(
     Returns:
         How each game ended.
 
-    Example:
+    Examples:
         >>> games = simulate(["IMF", "Random"], 1000)
         >>> games.win_rate(0) > games.win_rate(1)
         True

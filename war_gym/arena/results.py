@@ -27,7 +27,7 @@ class Game:
         decks: The cards that each seat ends with, top first.
         period: The length of a cycle in rounds, or None.
 
-    Example:
+    Examples:
         >>> from war_gym import play_game
         >>> game = play_game(["SMF", "SML"], decks=[[14, 9], [2, 3]])
         >>> game.outcome, game.rounds, game.decks
@@ -75,7 +75,7 @@ class Games:
     Attributes:
         players: The name of the player in each seat.
 
-    Example:
+    Examples:
         >>> from war_gym import simulate
         >>> games = simulate(["IMF", "Random"], 1000)
         >>> games.winner.shape, list(games.rows()[0])[:4]

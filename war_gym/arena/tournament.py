@@ -26,7 +26,7 @@ class Standing:
         rating: A Bradley-Terry fit on the Elo scale, with a mean of 0.
         equilibrium_share: Its share of a mix of entrants that no entrant beats on average.
 
-    Example:
+    Examples:
         >>> tournament(["SMF", "Random"]).standings[0].rating > 0
         True
     """
@@ -39,7 +39,7 @@ class Standing:
 class Tournament(Evaluation):
     """An `Evaluation` of everyone against everyone else, with ratings. `tournament` returns it.
 
-    Example:
+    Examples:
         >>> tournament(["SMF", "SML", "Random"]).ranking
         ['SML', 'SMF', 'Random']
     """
@@ -74,7 +74,7 @@ def tournament(
     Returns:
         Each result from both sides, and the standings.
 
-    Example:
+    Examples:
         >>> [standing.player for standing in tournament(["Random", "IMF"]).standings]
         ['IMF', 'Random']
     """

@@ -36,7 +36,7 @@ class Agent(Policy):
         masked: Whether `act` takes the action masks too.
         **policy_options: Passed on to `Policy`, as `initial_state` is.
 
-    Example:
+    Examples:
         >>> from war_gym import get_player
         >>> agent = get_player("PPO-SMF")
         >>> agent.architecture, agent.env, agent.view

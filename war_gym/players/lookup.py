@@ -35,7 +35,7 @@ def player_names() -> list[str]:
     Returns:
         Every built-in and shipped name.
 
-    Example:
+    Examples:
         >>> player_names()[:3]
         ['Random', 'SMF', 'SML']
     """
@@ -53,7 +53,7 @@ def get_player(player: PlayerLike) -> Player:
     Returns:
         The player, which any seat or environment takes.
 
-    Example:
+    Examples:
         >>> get_player("counter:64")
         <player Counter:64>
     """
@@ -84,7 +84,7 @@ def get_players(players: PlayersLike) -> list[Player]:
     Returns:
         The players, in order.
 
-    Example:
+    Examples:
         >>> len(get_players(["all", "HighFirst,Casual"]))
         11
     """
