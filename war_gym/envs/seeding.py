@@ -1,5 +1,7 @@
 """Gymnasium's `np_random` and `np_random_seed`, tied to the games that an environment deals."""
 
+from typing import Any
+
 import numpy as np
 from gymnasium.utils import seeding
 
@@ -35,7 +37,7 @@ class Seeded:
         assert self._np_random_seed is not None
         return self._np_random_seed
 
-    def _begin_sequence(self, seed: int | None) -> int | None:
+    def _begin_sequence(self, seed: Any) -> int | None:
         """The seed whose games a reset starts on, or None to go on to the next games."""
         if seed is not None:
             seed = checked_seed(seed)

@@ -120,7 +120,7 @@ class WarVectorEnv(Adaptor, Seeded, VectorEnv[Array, Array, Array]):
         episodes, decks = self.episodes, env_decks(options, self.rules, ["reset_mask"])
         slots = self._slots(None if options is None else options.get("reset_mask"))
         own_seeds = {}
-        if isinstance(seed, Sequence | np.ndarray):
+        if isinstance(seed, Sequence) or (isinstance(seed, np.ndarray) and seed.ndim):
             own_seeds, seed = self._own_seeds(seed, slots), None
         if (begun := self._begin_sequence(seed)) is not None:
             episodes.seed(begun, episodes.batch.everyone if seed is None else slots)
