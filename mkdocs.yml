@@ -35,6 +35,7 @@ nav:
   - Research:
       - docs/environments.md
       - docs/training.md
+      - docs/benchmark.md
       - docs/evaluation.md
       - docs/search.md
       - docs/sources.md

@@ -14,7 +14,7 @@ from war_gym import cli
 from war_gym.arena.tables import table
 from war_gym.extras import MissingExtraError
 from war_gym.limits import whole
-from war_gym.studies import pages, timings
+from war_gym.studies import pages, recurrent_speed, timings
 from war_gym.studies.timings import CHECKOUT, Result, SkipError
 
 HEADER = ("Work", "Against", "Must", "Aim", "Measured", "From")
@@ -84,6 +84,13 @@ def rows(options: Options) -> list[Row]:
         ("One War-v0, v SMF", "one CartPole-v1", "1x", "2x", lambda: timings.single_steps(turns)),
         ("The environment's share of PPO's time", "", "under 15%", "5%", lambda: training()[0]),
         ("PPO's time to win 97% v SMF", "", "", "20 s", lambda: training()[1]),
+        (
+            "train/recurrent.py",
+            "RecurrentPPO",
+            "3x",
+            "",
+            lambda: recurrent_speed.against_recurrent_ppo(turns),
+        ),
         ("Time to the first step, cold cache", "", "", "15 s", lambda: first_step()[0]),
         ("Time to the first step, warm cache", "", "", "1.5 s", lambda: first_step()[1]),
         ("Counter, a game v Random", "", "", "25 ms", lambda: timings.search_time("Counter")),

@@ -23,7 +23,7 @@ class Options(cli.RuleFlags):
     """
 
     players: tuple[str, ...] | None = None
-    """By default the paper's nine, and the shipped agents that can play by the rules."""
+    """By default the paper's nine, and the shipped agents that fit the rules, but for Recall-*."""
     opponents: tuple[str, ...] | None = None
     """By default the paper's nine. At a bigger table, one opponent fills all the other seats."""
     games: int = 1000
@@ -99,7 +99,9 @@ def _entrants(options: Options, rules: Rules) -> tuple[list[Player], list[Player
             return able
         raise refusals.popitem()[1]
 
-    players = chosen(options.players, [*shipped_agents(), "all"])
+    # The recall tasks' agents are for one opponent, and would take minutes over the other eight.
+    shipped = [name for name in shipped_agents() if not name.startswith("Recall-")]
+    players = chosen(options.players, [*shipped, "all"])
     opponents = players if options.tournament else chosen(options.opponents, ["all"])
     if refusals:
         cli.say(f"Left out, as they cannot play by these rules: {', '.join(refusals)}.")

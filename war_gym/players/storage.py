@@ -18,6 +18,7 @@ from war_gym.files import replacing, write_json
 from war_gym.players.agent import Agent, Stored
 from war_gym.players.base import PlayerError
 from war_gym.players.network import Network
+from war_gym.players.recurrent import Recurrent
 from war_gym.players.scorer import PlaceScorer
 from war_gym.rules import Rules
 
@@ -25,7 +26,7 @@ FORMAT = 2
 CARD = "card.json"
 WEIGHTS = "weights.safetensors"
 CURVE = "curve.csv"
-ARCHITECTURES: tuple[type[Agent], ...] = (Network, PlaceScorer)
+ARCHITECTURES: tuple[type[Agent], ...] = (Network, PlaceScorer, Recurrent)
 # By format, the entries of a card that say how to play the weights, and count in their checksum.
 PLAY = {
     1: ("format", "env", "observation", "rules", "masked", "parts", "activation"),

@@ -36,6 +36,10 @@ _PLAYERS = {
     "CounterFree": "remembers every card, and tries any order in its head",
     "Champion": "is a trained network that remembers every card and looks ahead",
     "PPO-SMF": "is a network that remembers every card, trained against SMF",
+    **dict.fromkeys(
+        ("Recall-Easy", "Recall-Medium", "Recall-Hard"),
+        "is a network that learned to count cards, against SMF",
+    ),
 }
 _SHORT = {
     "last_card": "lays what they have, the last one face up",

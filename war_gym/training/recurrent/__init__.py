@@ -1,0 +1,1 @@
+"""The options, network and memories of `train/recurrent.py`."""
