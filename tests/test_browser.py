@@ -120,6 +120,7 @@ def test_a_whole_game(served):
     expect(page.locator("#detail")).to_contain_text(f"After {game.rounds} rounds")
     page.get_by_role("link", name="Replay").click()
     expect_pot(page, "9 K")
+    expect(page.locator("#decks .back")).to_have_count(0)
 
 
 def test_a_war_is_arranged_by_mouse_touch_and_keyboard_and_survives_a_reload(served):

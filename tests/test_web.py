@@ -138,6 +138,7 @@ MOVE = {"turn": "0.1", "order": "SMF"}
         ("/move", {"json": MOVE, "headers": {"Host": "site.invalid"}}, 400),
         ("/move", {"data": json.dumps(MOVE), "content_type": "text/plain"}, 415),
         ("/move", {"json": MOVE | {"padding": "x" * 20_000}}, 413),
+        ("/move", {"json": MOVE, "headers": {"Transfer-Encoding": "chunked"}}, 411),
         ("/move", {"data": "[" * 10_000, "content_type": "application/json"}, 400),
         ("/move", {"data": b"\xff{", "content_type": "application/json"}, 400),
         ("/move", {"json": [MOVE]}, 400),
@@ -170,3 +171,17 @@ def test_a_player_that_fails_gives_nothing_away(capsys):
     assert answer.status_code == 500 and "987654" not in answer.text
     assert "987654" in capsys.readouterr().err
     assert post(client, "/deal").status_code == 200
+
+
+def test_a_finisher_that_remembers_has_followed_the_whole_game():
+    seen = []
+
+    class Follower:
+        def __call__(self, turn):
+            seen.extend(each.number for each in turn.new_rounds)
+            return "SMF"
+
+    session = Session(Match([Follower, "SMF"], "paper", 0, ["A K Q J", "2 3 4 5"]), ["You", "SMF"])
+    client = make_app(session).test_client()
+    post(client, "/move", order="Random")
+    assert post(client, "/finish", player="Follower").json["over"] and seen == [1, 2, 3]

@@ -54,6 +54,7 @@ def explain(game: LiveGame, rivals: Sequence[Rival]) -> Advice:
     if values[best] - values[worst] < SMALL_GAP:
         reasons.append("By Counter's reckoning the choice hardly matters.")
     else:
+        other = "with the weakest" if len(rivals) > 2 else other
         reasons.append(
             "Counter played ahead, guessing any hidden cards. Counting high cards for most, this "
             f"order leaves {values[best]:.1%} of the whole pack's worth, against "

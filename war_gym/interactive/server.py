@@ -68,6 +68,8 @@ def _refuse_other_sites() -> None:
 
 
 def _body() -> Json:
+    if request.content_length is None:  # Werkzeug would cut a long one short, and not refuse it
+        abort(411, "A request must give its length.")
     try:
         body = request.get_json()
     except RecursionError:

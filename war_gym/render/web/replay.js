@@ -65,6 +65,7 @@ byId("view").append(
   ...names.map((name, seat) => new Option(`what ${name} saw`, seat)),
   new Option("every card", names.length),
 );
+if (location.hash === "#every-card") byId("view").value = names.length;
 byId("scrub").max = last;
 frames.forEach((frame, index) => {
   if (!frame.war) return;
