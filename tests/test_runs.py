@@ -77,7 +77,7 @@ def test_format_2_plays_as_it_did():
     [
         "\ufeffsteps;seconds;win_rate\r\n1024;19;0,25\r\n2048;19,1;1\r\n;;\r\n",
         '"steps","win_rate","seconds","note"\n"2048","1","19.1",""\n1024,.25,19,good\n',
-        "steps\tseconds\twin_rate\n1024.0\t19\t25%\n2.048E+03\t19.1\t100.00%\n",
+        "Steps \tSeconds\twin_rate\n1024.0\t19\t25%\n2.048E+03\t19.1\t100.00%\n",
     ],
 )
 def test_a_curve_as_a_spreadsheet_saves_it(tmp_path, text):

@@ -15,7 +15,8 @@ def read_curve(path: Path) -> list[Point]:
     lines = path.read_text(encoding="utf-8-sig").splitlines()
     delimiter = max(",;\t", key="".join(lines[:1]).count)
     rows = csv.DictReader(lines, delimiter=delimiter, skipinitialspace=True)
-    if not set(REQUIRED) <= set(rows.fieldnames or ()):
+    rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
+    if not set(REQUIRED) <= set(rows.fieldnames):
         raise ValueError(f"{path} does not begin with the columns {', '.join(REQUIRED)}")
     points = []
     for row in rows:
