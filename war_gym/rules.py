@@ -17,7 +17,27 @@ MAX_RANKS = MAX_RANK - LOWEST_RANK + 1
 
 @dataclass(frozen=True)
 class Rules:
-    """One form of War. The defaults are those of Torvik's 2023 paper."""
+    """One form of War. The defaults are those of Torvik's 2023 paper.
+
+    Wherever rules are taken, the name of one of `PRESETS` will do.
+
+    Args:
+        players: From 2 to 8. Hands are equal, and leftover cards stay out of the game.
+        ranks: How many ranks, counted up from 2.
+        suits: How many cards of each rank.
+        jokers: Cards that rank above all others.
+        face_down: Cards laid face down in a war.
+        short: A fighter with too few cards plays the `"last_card"` face up, or must `"lose"`, or
+            makes the game a `"draw"`.
+        war_among: Whether `"all"` who have cards fight a war, or only the `"tied"`.
+        winnings: Pots go to the `"bottom"` of the deck, or onto a `"shuffled_pile"`.
+        max_rounds: The round limit. None plays fixed strategies to the end or to a cycle.
+
+    Examples:
+        >>> rules = Rules(ranks=5, suits=2, face_down=1, max_rounds=200)
+        >>> rules.cards, str(rules)
+        (10, 'easy')
+    """
 
     players: int = 2
     ranks: int = 13

@@ -21,6 +21,10 @@ class Round:
         order: Places in the pot, first drawn first. The pot is the taker's pile, then the next
             seat's, and so on round the table. `None` after a shuffle, except in a game's record.
         put_under: The same as ranks.
+
+    Examples:
+        >>> play_game(["SML", "SMF"], ["A 3", "9 2"], record=True).history[0]
+        Round(number=1, piles=((14,), (9,)), taker=0, order=(1, 0), put_under=(9, 14))
     """
 
     number: int

@@ -20,7 +20,8 @@ _PUBLIC_BY_SEAT += ["fits_last", "fits_plain", "fits_all"]
 
 def without_secrets(games: Array) -> Array:
     """A copy of one game that has no deck, no chance, and no word of who plays."""
-    seen, public = np.zeros(1, games.dtype), _PUBLIC + _PUBLIC_BY_SEAT
+    seen: Array = np.zeros(1, games.dtype)
+    public = _PUBLIC + _PUBLIC_BY_SEAT
     seen[public], size = games[public], games["pot_size"][0]
     seen["pot"][0, :size], seen["strategy"] = games["pot"][0, :size], ASK
     return seen

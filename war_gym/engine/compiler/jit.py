@@ -1,7 +1,7 @@
 """The ways in which engine functions are compiled.
 
-Compiled code must use no negative index: `a[-1]` reads outside the array, since the quick pipeline
-takes every index as unsigned. Under NUMBA_BOUNDSCHECK=1, as in the tests, it raises IndexError.
+Compiled code must use no negative index: the quick pipeline takes indexes as unsigned, so `a[i]`
+with i = -1 reads outside the array. Under NUMBA_BOUNDSCHECK=1, as in the tests, that raises.
 """
 
 from collections.abc import Callable
