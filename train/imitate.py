@@ -95,10 +95,10 @@ def train(run: "Run", options: Options) -> None:
                 rollout.append(views)
                 views, *_ = env.step(player.act(views[:, : places.view_size]))
             seen = np.concatenate(rollout)
-            rows = places.sort(seen)
+            inputs, labels = seen[:, : places.view_size], seen[:, regrets][:, SMF:]
+            rows = places.sort(inputs)
             for pupil in pupils:
-                pots = seen[rows[pupil.pot]]
-                pupil.add(pots[:, : places.view_size], pots[:, regrets][:, SMF:])
+                pupil.add(inputs[rows[pupil.pot]], labels[rows[pupil.pot]])
                 if (regret := pupil.learn(run.learning_rate)) is not None:
                     run.log({f"train/{pupil.pot.name}_regret": regret})
             run.advance(run.steps + len(seen))

@@ -84,14 +84,14 @@ class Places:
 
     def sort(self, views: Array) -> dict[Pot, Array]:
         """The rows of `views` that hold each kind of pot."""
+        self._check(views)
         at = self.starts.pile_sizes
         at_war = views[:, at] + views[:, at + 1] > 2.5 / self.cards
         return {PLAIN: np.flatnonzero(~at_war), WAR: np.flatnonzero(at_war)}
 
     def describe(self, views: Array, rows: Array, pot: Pot) -> tuple[Array, Array]:
         """For each of `rows`: what all orders share, and the cards that each order places."""
-        if views.shape[1:] != (self.view_size,):
-            raise ValueError(f"memory views have {self.view_size} columns, not {views.shape[1:]}")
+        self._check(views)
         context = np.zeros((len(rows), pot.context_size), np.float32)
         placed = np.zeros((len(rows), pot.orders, pot.placed_size), np.float32)
         by_place = np.zeros((3, self.cards + WAR.places + BEHIND), np.int64)
@@ -99,6 +99,13 @@ class Places:
         rivals = Rivals(by_place[0], by_place[1], by_place[2], self.worth, by_level[0], by_level[1])
         _describe(views, rows, self.starts, self.cards, self.stake, rivals, context, placed)
         return context, placed
+
+    def _check(self, views: Array) -> None:
+        if views.shape[1:] != (self.view_size,):
+            raise ValueError(
+                f"a batch of memory views has {self.view_size} columns, but this has shape "
+                f"{views.shape}"
+            )
 
 
 @vectorised_kernel
