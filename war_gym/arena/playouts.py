@@ -43,7 +43,7 @@ def play_out(
     Returns:
         How each game ended, and with `strengths`, how it stood.
 
-    Example:
+    Examples:
         >>> worlds = Position.start(seed=1).turn.sample(100)
         >>> play_out(worlds, ["SMF", "SML"], rounds=30).strengths.shape
         (100, 2)

@@ -75,8 +75,8 @@ def tournament(
         Each result from both sides, and the standings.
 
     Examples:
-        >>> [standing.player for standing in tournament(["Random", "IMF"]).standings]
-        ['IMF', 'Random']
+        >>> tournament(["Random", "IMF"]).standings[0].player
+        'IMF'
     """
     entrants = labelled(players)
     if len(entrants) < 2 or as_rules(rules).players != 2:

@@ -17,7 +17,7 @@ def advise(turn: Turn, samples: int | None = None) -> dict[str, float]:
         has been played again. Counter plays the first of the highest. All are 0 under
         `winnings="shuffled_pile"`, where the order counts for nothing.
 
-    Example:
+    Examples:
         >>> from war_gym import Position
         >>> advice = advise(Position.start(seed=1).turn)
         >>> max(advice, key=advice.get) in ("SMF", "SML")

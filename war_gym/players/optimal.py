@@ -86,7 +86,7 @@ class Solved(Optimal):
         positions: How many positions were valued.
         rules: As given to `solve`, like `opponent`, `sees` and `orders`.
 
-    Example:
+    Examples:
         >>> solve("easy")
         <player Optimal:SMF, which wins 0.821852 of games; rules: easy>
     """
@@ -128,7 +128,7 @@ def solve(
     Returns:
         A player, whose `win_rate` is its share of wins over all deals, with no round limit.
 
-    Example:
+    Examples:
         >>> best = solve(Rules(ranks=4, suits=2, face_down=1), "SMF")
         >>> round(best.win_rate, 6)
         0.702381

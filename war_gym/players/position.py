@@ -20,7 +20,7 @@ class Position:
 
     It knows every hidden card and every shuffle to come, so a fair player starts from `turn`.
 
-    Example:
+    Examples:
         >>> position = Position.start(decks=["A K 10 5", "Q 2 3 9"])
         >>> position.taker, position.piles
         (0, ((14,), (12,)))

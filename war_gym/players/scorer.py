@@ -36,7 +36,7 @@ class PlaceScorer(Agent):
         weights: A network for each kind of pot.
         rules: The rules that it was trained under, which are for two players.
 
-    Example:
+    Examples:
         >>> apprentice = war_gym.get_player("Apprentice")
         >>> view, _ = gymnasium.make("War-v0").reset(seed=0)
         >>> actions = apprentice.act(view[None])

@@ -27,7 +27,7 @@ class Turn:
         rules: The rules being played.
         new_rounds: For a class, the rounds finished since its last turn, that turn's own included.
 
-    Example:
+    Examples:
         >>> from war_gym import Position
         >>> turn = Position.start(["A K 10 5", "Q 2 3 9"]).turn
         >>> turn.pot, turn.deck_sizes

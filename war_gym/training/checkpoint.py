@@ -31,7 +31,7 @@ class TorchLearner:
         agent: Returns the policy as it is now, as a player that can be stored.
         **parts: Each thing whose `state_dict` a checkpoint must hold.
 
-    Example:
+    Examples:
         ```python
         learner = TorchLearner("Mine", export, network=network, optimizer=optimizer)
         ```

@@ -36,7 +36,7 @@ def launch(options_type: type[Options], train: Callable[[Any, Options], None]) -
         train: Called as `train(run, options)` for each seed. `run` is a `Run`, or an `SB3Run` if
             the options are `RunOptions`.
 
-    Example:
+    Examples:
         ```python
         if __name__ == "__main__":
             launch(PPOOptions, train)

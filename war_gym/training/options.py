@@ -22,7 +22,7 @@ class TrainingOptions(RuleFlags):
 
     Each field is a flag, which the docstring below it describes in --help.
 
-    Example:
+    Examples:
         ```python
         @dataclass
         class Options(TrainingOptions):

@@ -61,7 +61,7 @@ class Run:
         steps: The steps so far, those before a resume included.
         details: The script's own entries for the card, as JSON values.
 
-    Example:
+    Examples:
         ```python
         with run.training(learner):
             env.reset(seed=run.deal_seed)

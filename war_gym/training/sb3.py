@@ -22,7 +22,7 @@ from war_gym.training.run import Run
 class SB3Run(Run):
     """The `Run` of a script whose options are `RunOptions`.
 
-    Example:
+    Examples:
         ```python
         model = PPO("MlpPolicy", run.make_env(), seed=run.seed)
         run.restore(model)
