@@ -17,6 +17,10 @@ HABIT = """
 import random
 from dataclasses import dataclass, field
 
+from war_gym import Policy
+
+counter = Policy(lambda views, n: (1 + n % 8, n + 1), env="WarRecallEasy-v0", initial_state=0)
+
 @dataclass
 class Habit:
     seen: list = field(default_factory=list)
@@ -145,6 +149,16 @@ def test_commands_and_executors_play_a_class_from_a_file(habit, command):
     assert "mine.py:Habit" in succeeded(command("evaluate", "--players", "mine.py:Habit", *flags))
     message = refused(command("evaluate", "--players", "mine.py:Broken", *flags))
     assert "mine.py:Broken raised ZeroDivisionError" in message
+
+
+def test_a_file_s_policy_plays_as_the_same_policy_in_python(habit, command):
+    named = habit.replace(":Habit", ":counter")
+    sent = pickle.loads(pickle.dumps(get_player(named)))
+    here = Policy(counting, env="WarRecallEasy-v0", initial_state=0)
+    games = [simulate([player, "SMF"], 30, "easy").rounds.tolist() for player in (sent, here)]
+    assert sent.name == named and games[0] == games[1]
+    flags = "--opponents", "mine.py:counter", "--games", "4", "--rules", "easy"
+    assert "mine.py:counter" in succeeded(command("evaluate", "--players", "SMF", *flags))
 
 
 class NeedsAnArgument:

@@ -1,5 +1,8 @@
 """What every player is, and the fixed strategies."""
 
+from collections.abc import Callable
+from typing import Any, SupportsIndex
+
 from war_gym.engine import ASK, STRATEGIES, Array, Batch, is_by_chance
 from war_gym.rules import Rules
 
@@ -28,6 +31,7 @@ class Player:
     knows_only_its_deck = False
     by_chance = False
     games_at_once = 1000  # about a second's work or less, so that Ctrl-C is heard
+    recipe: tuple[Callable[..., Any], tuple[Any, ...]] | None = None  # a call that makes it again
 
     @property
     def label(self) -> str:
@@ -53,6 +57,9 @@ class Player:
     def move(self, batch: Batch, asked: Array) -> None:
         """Put under the waiting pot of each asked game."""
         raise NotImplementedError
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        return self.recipe or super().__reduce_ex__(protocol)
 
     def __repr__(self) -> str:
         return f"<player {self.name}>"

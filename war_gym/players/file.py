@@ -1,26 +1,28 @@
-"""Strategies in a user's own file."""
+"""Players in a user's own file."""
 
-from typing import Any
+import copy
 
-from war_gym.players.base import PlayerError
+from war_gym.players.base import Player, PlayerError
 from war_gym.players.function import FunctionPlayer, describe
+from war_gym.players.policy import Policy
 from war_gym.players.sources import MAIN, Modules, Sources
 
 
-class FilePlayer(FunctionPlayer):
-    """`file.py:function` or `file.py:Class`. It is pickled with its sources, for other machines."""
-
-    def __init__(self, path: str, function: str, sources: Sources) -> None:
-        self._origin = path, function, sources
-        try:
-            module = Modules(sources).load(MAIN)
-        except (Exception, SystemExit) as error:
-            raise PlayerError(f"{path} could not be loaded: {describe(error)}") from error
-        functions = [name for name, value in vars(module).items() if callable(value)]
-        if function not in functions:
-            found = ", ".join(functions) or "none"
-            raise PlayerError(f"{path} has no function {function!r}; it has: {found}")
-        super().__init__(vars(module)[function], f"{path}:{function}")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return FilePlayer, self._origin
+def player_in_file(path: str, name: str, sources: Sources) -> Player:
+    """A function, a class or a `Policy`. It is pickled as its sources, for other machines."""
+    try:
+        module = Modules(sources).load(MAIN)
+    except (Exception, SystemExit) as error:
+        raise PlayerError(f"{path} could not be loaded: {describe(error)}") from error
+    choices = {
+        key: value
+        for key, value in vars(module).items()
+        if callable(value) or isinstance(value, Policy)
+    }
+    if name not in choices:
+        found = ", ".join(choices) or "none"
+        raise PlayerError(f"{path} has no function, class or Policy {name!r}; it has: {found}")
+    chosen = choices[name]
+    player = copy.copy(chosen) if isinstance(chosen, Policy) else FunctionPlayer(chosen)
+    player.name, player.recipe = f"{path}:{name}", (player_in_file, (path, name, sources))
+    return player

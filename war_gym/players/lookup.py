@@ -11,7 +11,7 @@ from war_gym.engine import ACTIONS, STRATEGIES
 from war_gym.limits import one_of
 from war_gym.players.base import Fixed, Player, PlayerError
 from war_gym.players.counter import Counter, CounterFree
-from war_gym.players.file import FilePlayer
+from war_gym.players.file import player_in_file
 from war_gym.players.function import FunctionPlayer, Strategy
 from war_gym.players.optimal import Optimal
 from war_gym.players.sources import read_sources
@@ -161,7 +161,7 @@ def _from_path(text: str) -> Player:
         return load_agent(path, text)
     file, _, function = os.path.expanduser(text).rpartition(":")
     if file.endswith(".py") and os.path.isfile(file):
-        return FilePlayer(file, function, read_sources(Path(file)))
+        return player_in_file(file, function, read_sources(Path(file)))
     if text.endswith(".py"):
         raise PlayerError(f"name the function to use, as in {text}:my_strategy")
     if path.is_file():
