@@ -123,3 +123,7 @@ recall-agents: .venv/installed
 
 recall: .venv/installed
 	$(PYTHON) -m war_gym.studies.recall
+
+.PHONY: exact
+exact: .venv/installed
+	$(PYTHON) -m war_gym.studies.exact

@@ -38,6 +38,7 @@ nav:
       - docs/benchmark.md
       - docs/evaluation.md
       - docs/search.md
+      - docs/exact.md
       - docs/sources.md
       - docs/speed.md
   - docs/reference.md

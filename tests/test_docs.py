@@ -6,7 +6,7 @@ import pytest
 from tables import ROOT, python, succeeded
 
 from war_gym.arena.tables import read_csv
-from war_gym.studies import findings
+from war_gym.studies import exact, findings
 
 PAGES = {
     path: path.read_text(encoding="utf-8")
@@ -52,3 +52,10 @@ def test_the_findings_page_is_up_to_date_and_the_readme_agrees():
     assert findings.readme_table(ROOT / "results") in PAGES[ROOT / "README.md"]
     quoted = re.findall(r"[\d.]+% \([\d.-]+\)", PAGES[ROOT / "README.md"])
     assert quoted and [figure for figure in quoted if figure not in page] == []
+
+
+def test_the_page_on_exact_play_is_up_to_date():
+    page = PAGES[ROOT / "docs/exact.md"]
+    assert [
+        name for name, table in exact.tables(ROOT / "results").items() if table not in page
+    ] == []
