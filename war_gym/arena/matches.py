@@ -9,7 +9,7 @@ from war_gym.arena.records import Replays, record_game
 from war_gym.arena.results import Game as Game
 from war_gym.arena.results import Games as Games
 from war_gym.cards import checked_decks, known_make_up, require_own_cards
-from war_gym.engine import SIMULATOR_SIZE, Batch, Results
+from war_gym.engine import Batch, Reader, Results, simulate_fixed
 from war_gym.limits import (
     MAX_SIMULATED_GAMES,
     MAX_WORKERS,
@@ -66,15 +66,16 @@ class Match:
             batch.seat([player.strategy for player in self.players])
         return batch
 
-    def play(self, first: int, games: int) -> tuple[Results, Batch]:
-        """Play the games from number `first` on. If that is one game, it stays in the batch."""
+    def play(self, first: int, games: int) -> tuple[Results, Reader]:
+        """Play the games from number `first` on. If that is one game, the reader has it."""
         if self.all_fixed:
-            batch = self.seat(SIMULATOR_SIZE)
-            return batch.simulate(self.seed, first, games), batch
+            strategies = [player.strategy for player in self.players]
+            deck, numbers = known_make_up(self.decks, self.rules), range(first, first + games)
+            return simulate_fixed(self.rules, strategies, deck, self.decks, self.seed, numbers)
         batch = self.seat(games)
         batch.start(self.seed, first)
         Seating(batch, self.players).play_to_the_end()
-        return batch.results(), batch
+        return batch.results(), batch.game(0)
 
     def results(self, first: int, games: int) -> Results:
         return self.play(first, games)[0]
@@ -83,14 +84,12 @@ class Match:
         recording = None
         if record and not self.all_fixed:
             recording, batch = record_game(self, number)
-            results = batch.results()
+            results, game = batch.results(), batch.game(0)
         else:
-            results, batch = self.play(number, 1)
+            results, game = self.play(number, 1)
         if record and self.all_fixed:  # only the simulator can tell where a cycle begins
             recording = record_game(self, number, int(results.rounds[0]))[0]
-        return Game.of(
-            results, [batch.game(0).deck(seat) for seat in batch.game(0).seats], recording
-        )
+        return Game.of(results, [game.deck(seat) for seat in batch.game(0).seats], recording)
 
 
 def play_game(

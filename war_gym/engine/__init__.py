@@ -1,6 +1,6 @@
 """The game, compiled with Numba. This is the only door: nothing outside imports its modules."""
 
-from war_gym.engine.batch import SIMULATOR_SIZE, Batch, action_count
+from war_gym.engine.batch import Batch, action_count
 from war_gym.engine.compiler.cache import FOLDER as CACHE_FOLDER
 from war_gym.engine.compiler.jit import compiled, vectorised_kernel
 from war_gym.engine.compiler.records import Array
@@ -26,6 +26,7 @@ from war_gym.engine.game.strength import Strengths, strength_by_rank
 from war_gym.engine.observe.views import View
 from war_gym.engine.reading import Reader, Round
 from war_gym.engine.search.settings import Search
+from war_gym.engine.simulation import simulate_fixed
 from war_gym.engine.snapshots import Glimpse, Snapshot, SnapshotBatch, glimpse
 from war_gym.engine.stepping import Report
 
@@ -40,7 +41,6 @@ __all__ = [
     "OPTIMAL",
     "ORDERED",
     "RANDOM",
-    "SIMULATOR_SIZE",
     "SMF",
     "STRATEGIES",
     "UNKNOWN",
@@ -65,6 +65,7 @@ __all__ = [
     "compiled",
     "glimpse",
     "is_by_chance",
+    "simulate_fixed",
     "strength_by_rank",
     "vectorised_kernel",
 ]

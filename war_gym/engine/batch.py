@@ -10,11 +10,10 @@ import numpy as np
 from war_gym.engine import turns
 from war_gym.engine.belief.tables import Tables
 from war_gym.engine.belief.tracking import Belief
-from war_gym.engine.compiler.records import Array, dtype_of
+from war_gym.engine.compiler.records import Array, blank, dtype_of
 from war_gym.engine.crew import Crew
 from war_gym.engine.game.results import Results, write_results
 from war_gym.engine.game.setup import give_decks, make_setup
-from war_gym.engine.game.simulator import play_games
 from war_gym.engine.game.state import UNKNOWN, WAITING, State, smallest_shape
 from war_gym.engine.game.strategies import ACTION_COUNT, ASK, is_by_chance
 from war_gym.engine.observe.sight import Scratch
@@ -24,8 +23,6 @@ from war_gym.engine.search import rollouts
 from war_gym.engine.search.settings import Search, Workspace, make_workspace
 from war_gym.limits import MAX_BATCH_BYTES
 from war_gym.rules import Rules
-
-SIMULATOR_SIZE = 3
 
 
 class Batch:
@@ -55,11 +52,12 @@ class Batch:
                 f"these rules and players allow {MAX_BATCH_BYTES // each:,}"
             )
         self.everyone, self.crew = np.arange(size), Crew(min(workers, size))
-        self._games, self._beliefs = np.zeros(size, states), np.zeros((size, observers), beliefs)
+        self._games = blank(State, self._shape, size)
+        self._beliefs = blank(Belief, self._shape, size, observers)
         self._setups = make_setup(rules, self.deck).copy()
         self._setups["logging"], self._setups["seat_0_ends_game"] = logging, seat_0_ends_game
         self._tables = Tables(self._games, self._beliefs, self._setups)
-        self._scratch = np.zeros(1, dtype_of(Scratch, self._shape))
+        self._scratch = blank(Scratch, self._shape, 1)
         self._workspaces: dict[tuple[Search, int], Workspace] = {}
         self.seat([ASK] * rules.players)
 
@@ -78,12 +76,6 @@ class Batch:
     def start(self, seed: int, first: int) -> None:
         """Deal games `first`, `first + 1` and so on of `seed`."""
         turns.start_all(self._tables, signed(seed), first)
-
-    def simulate(self, seed: int, first: int, games: int) -> Results:
-        """Play fixed strategies in a batch of SIMULATOR_SIZE, whose game 0 keeps the last."""
-        results = Results.blank(self.rules.players, games)
-        play_games(self._games, self._setups, signed(seed), first, self._by_chance(), results.table)
-        return results
 
     def _by_chance(self) -> bool:
         strategies = self._games["strategy"][0, : self.rules.players].tolist()

@@ -10,9 +10,10 @@ import numpy as np
 from war_gym.engine import stepping
 from war_gym.engine.batch import Batch, signed
 from war_gym.engine.compiler.jit import specialised
-from war_gym.engine.compiler.records import Array, dtype_of
+from war_gym.engine.compiler.records import Array, blank, dtype_of
 from war_gym.engine.game.strategies import ASK
 from war_gym.engine.game.strength import Strengths, strength_by_rank
+from war_gym.engine.observe.sight import Scratch
 from war_gym.engine.observe.views import View, make_lens
 from war_gym.engine.stepping import (
     ACT,
@@ -82,7 +83,7 @@ class EpisodeBatch(Batch):
         super().__init__(
             rules, size, observers, logging=logging, seat_0_ends_game=True, workers=workers
         )
-        self._scratches = [self._scratch.copy() for _ in range(self.crew.workers)]
+        self._scratches = [blank(Scratch, self._shape, 1) for _ in range(self.crew.workers)]
         self.task, self._views_shape = task, (size, task.view.size(rules))
         self._needs_more = followed or task.view.search is not None  # than the kernel gives
         self._pool = np.array(pool, np.int64)
@@ -190,5 +191,5 @@ class EpisodeBatch(Batch):
     def true_meets(self) -> Array:
         """For each game, the true rank that the next place in seat 0's deck will meet, or 0."""
         ranks = np.empty(len(self), np.int64)
-        write_meets(self._tables, self._pool, np.empty(1, self._games.dtype), ranks)
+        write_meets(self._tables, self._pool, self._scratch, ranks)
         return ranks

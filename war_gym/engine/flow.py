@@ -8,12 +8,13 @@ from war_gym.engine.belief.pairs import watch_pair, watch_pair_go_under
 from war_gym.engine.belief.tracking import Belief, clear, watch_fight, watch_pick_up
 from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.records import Rows
-from war_gym.engine.game.decks import card, deal, place, seat_count
+from war_gym.engine.game.decks import card, deal, seat_count
 from war_gym.engine.game.log import log_pair, log_round
 from war_gym.engine.game.orders import arrange, matching_actions
 from war_gym.engine.game.pairs import (
     actions_matching_pair,
     has_short_cuts,
+    is_pair,
     put_pair_under,
     puts_loser_first,
     turn_up_pair,
@@ -40,28 +41,60 @@ def start(game: State, beliefs: Rows[Belief], setup: Setup, seed: int, number: i
 def advance(game: State, beliefs: Rows[Belief], setup: Setup, strategy: int) -> None:
     """Pick up a waiting pot by `strategy`, then play until the game ends or a player is asked."""
     while True:
+        if has_short_cuts(game, setup) and len(beliefs) == 0:
+            strategy = _play_pairs(game, beliefs, 0, setup, strategy)  # compiled without watchers
+        elif has_short_cuts(game, setup):
+            strategy = _play_pairs(game, beliefs, len(beliefs), setup, strategy)
         if game.status == WAITING:
             if strategy == ASK:
                 return
-            _pick_up(game, beliefs, setup, strategy)
+            pick_up_any(game, beliefs, setup, strategy)
+            if has_short_cuts(game, setup):
+                continue
         if game.status != PLAYING or (setup.seat_0_ends_game and game.size[0] == 0):
             return
         if game.rounds == setup.max_rounds:
             game.status = LIMIT
             return
-        _fight(game, beliefs, setup)
-        strategy = game.strategy[max(game.taker, 0)]  # a draw has no taker
+        _fight_any(game, beliefs, setup)
+        strategy = game.strategy[max(game.taker, 0)] + 0  # a draw has no taker
 
 
 @inlined
-def _fight(game: State, beliefs: Rows[Belief], setup: Setup) -> None:
-    card_0, card_1 = card(game, 0, 0), card(game, 1, 0)
-    if card_0 == card_1 or not has_short_cuts(game, setup):
-        _fight_any(game, beliefs, setup)
-        return
-    for observer in range(len(beliefs)):
-        watch_pair(beliefs[observer], game, card_0, card_1)
-    turn_up_pair(game, card_0, card_1)
+def _play_pairs(
+    game: State, beliefs: Rows[Belief], observers: int, setup: Setup, strategy: int
+) -> int:
+    """`advance` as far as the short cuts go. Return the strategy for a pot that is left waiting."""
+    taker = game.taker & 1
+    if game.status == WAITING:
+        if strategy == ASK or not (is_pair(game) & HAS_SHORT_CUT >> strategy):
+            return strategy
+        _pick_up_pair(game, beliefs, observers, setup, taker, strategy)
+    while game.status == PLAYING and game.rounds != setup.max_rounds:
+        card_0, card_1 = card(game, 0, 0), card(game, 1, 0)
+        if card_0 == card_1:
+            break
+        for observer in range(observers):
+            watch_pair(beliefs[observer], game, card_0, card_1)
+        taker = turn_up_pair(game, card_0, card_1)
+        strategy = game.strategy[taker] + 0
+        if strategy == ASK or not HAS_SHORT_CUT >> strategy & 1:
+            break
+        _pick_up_pair(game, beliefs, observers, setup, taker, strategy)
+    return strategy
+
+
+@inlined
+def _pick_up_pair(
+    game: State, beliefs: Rows[Belief], observers: int, setup: Setup, taker: int, strategy: int
+) -> None:
+    shuffled, loser_first = strategy == RANDOM, puts_loser_first(game, strategy)
+    for observer in range(observers):
+        watch_pair_go_under(beliefs[observer], game, taker, loser_first, shuffled)
+    note_habit(game, taker, actions_matching_pair(loser_first, shuffled), True)
+    if setup.logging:
+        log_pair(game, loser_first, shuffled)
+    put_pair_under(game, taker, loser_first)
 
 
 @compiled
@@ -70,26 +103,6 @@ def _fight_any(game: State, beliefs: Rows[Belief], setup: Setup) -> None:
     if game.status == WAITING:
         for observer in range(len(beliefs)):
             watch_fight(beliefs[observer], game, setup, observer == game.taker)
-
-
-@inlined
-def _pick_up(game: State, beliefs: Rows[Belief], setup: Setup, strategy: int) -> None:
-    is_pair = has_short_cuts(game, setup) and game.pot_size == 2 and game.pot[0] != game.pot[1]
-    if not (is_pair and HAS_SHORT_CUT >> strategy & 1):
-        pick_up_any(game, beliefs, setup, strategy)
-        return
-    taker, shuffled, loser_first = (
-        game.taker & 1,
-        strategy == RANDOM,
-        puts_loser_first(game, strategy),
-    )
-    first, second = place(game, taker, game.size[taker]), place(game, taker, game.size[taker] + 1)
-    for observer in range(len(beliefs)):
-        watch_pair_go_under(beliefs[observer], game, first, second, loser_first, shuffled)
-    note_habit(game, actions_matching_pair(loser_first, shuffled), True)
-    if setup.logging:
-        log_pair(game, loser_first, shuffled)
-    put_pair_under(game, first, second, loser_first)
 
 
 @compiled
@@ -102,9 +115,9 @@ def pick_up_any(game: State, beliefs: Rows[Belief], setup: Setup, strategy: int)
         plain &= game.laid[seat] <= 1
         even &= 2 * game.laid[seat] == game.pot_size
     if shuffled or (even and not plain and strategy > 0 and ORDERED >> strategy & 1):
-        note_habit(game, 1 << strategy, plain)  # no two actions treat two even piles alike
+        note_habit(game, game.taker, 1 << strategy, plain)  # two even piles show the action
     else:
-        note_habit(game, matching_actions(game, setup), plain)
+        note_habit(game, game.taker, matching_actions(game, setup), plain)
     for observer in range(len(beliefs)):
         watch_pick_up(beliefs[observer], game, shuffled)
     if setup.logging:

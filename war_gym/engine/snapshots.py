@@ -9,7 +9,9 @@ from war_gym.engine.batch import Batch, signed
 from war_gym.engine.belief.sampling import fill_in, turn_table, without_secrets
 from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.belief.uncertainty import Uncertainty
-from war_gym.engine.compiler.records import Array, dtype_of
+from war_gym.engine.compiler.columns import WIDTH
+from war_gym.engine.compiler.records import Array, blank, dtype_of
+from war_gym.engine.game.blocks import Blocks
 from war_gym.engine.game.decks import give_chance
 from war_gym.engine.game.results import Results
 from war_gym.engine.game.simulator import play_out
@@ -85,12 +87,10 @@ class SnapshotBatch(Batch):
 
     def play_out(self, rounds: int | None) -> Results:
         """Play on by the seats' fixed strategies, for at most `rounds` more rounds."""
-        results, spares = (
-            Results.blank(self.rules.players, len(self)),
-            np.zeros(2, self._games.dtype),
-        )
+        results = Results.blank(self.rules.players, len(self))
+        room = blank(State, self._shape, WIDTH + 1), blank(Blocks, None, 1)
         most = ENDLESS if rounds is None else rounds
-        play_out(self._games, spares, self._setups, most, self._by_chance(), results.table)
+        play_out(self._games, *room, self._setups, most, self._by_chance(), results.table)
         return results
 
     def stop(self, asked: Array) -> None:

@@ -6,9 +6,10 @@ import numpy as np
 
 from war_gym.engine.belief.tables import Tables
 from war_gym.engine.belief.tracking import Belief
+from war_gym.engine.compiler.bits import pop_lowest
 from war_gym.engine.compiler.jit import compiled, inlined, kernel
-from war_gym.engine.compiler.lanes import LANES, prefetch
-from war_gym.engine.compiler.records import Array, Record, Rows, dtype_of
+from war_gym.engine.compiler.lanes import prefetch
+from war_gym.engine.compiler.records import CACHE_LINE, Array, Record, Rows, dtype_of
 from war_gym.engine.flow import advance, place_card, start
 from war_gym.engine.game.chance import SEATING, below, draw
 from war_gym.engine.game.decks import pot_waiting, seat_count
@@ -20,11 +21,13 @@ from war_gym.engine.game.state import DRAW, SHAPES, STALLED, UNKNOWN, WAITING, S
 from war_gym.engine.game.strategies import ASK, RANDOM, SMF
 from war_gym.engine.game.strength import StrengthByRank, deck_strength
 from war_gym.engine.game.verdicts import STOPPED, WON, is_terminal, score, verdict
-from war_gym.engine.observe.sight import Lens, Scratch
-from war_gym.engine.observe.views import write_view
+from war_gym.engine.observe.sight import Group, Lens, Scratch
+from war_gym.engine.observe.views import write_views
 
-_HOT_GAME_BYTES = dict(dtype_of(State, SHAPES[0]).fields or {})["face_up"][1] + LANES
-_HOT_BELIEF_BYTES = dtype_of(Belief, SHAPES[0]).itemsize
+# How much of its records a plain round touches.
+_ROUND_BYTES = dict(dtype_of(State, SHAPES[0]).fields or {})["pot"][1] + 2
+_LOGGED_ROUND_BYTES = dict(dtype_of(State, SHAPES[0]).fields or {})["log"][1] + 3 * CACHE_LINE
+_AHEAD = 6  # games
 
 # Where an episode stands between calls.
 UNDEALT, OPENING, READY, MOVING, OVER = range(5)
@@ -92,41 +95,67 @@ def step(
     span: tuple[int, int],
 ) -> int:
     """Take the episodes of `span` as far as they can go. Return how many wait for an opponent."""
-    setup, plan, held = tables.setups[0], course.plans[0], 0
-    for index in range(span[0], span[1]):
-        # A big batch outgrows the cache, and each game is too little work to hide the misses.
-        prefetch(tables.games, index + 2, _HOT_GAME_BYTES)
-        prefetch(tables.beliefs, index + 2, _HOT_BELIEF_BYTES * (len(tables.beliefs[index]) > 0))
-        game, beliefs, slot = tables.games[index], tables.beliefs[index], course.slots[index]
-        strategy = ASK
-        if call != RESUME:
-            report.rewards[index] = 0
-            report.terminated[index] = report.truncated[index] = report.won[index] = False
-        elif slot.stage in (READY, OVER):
-            continue
-        if call == ACT:
-            slot.stage = UNDEALT if slot.stage == OVER else MOVING
-            if slot.stage == MOVING:
-                strategy = _act(game, beliefs, setup, course, index)
-        while True:
-            if slot.stage == UNDEALT:
-                _begin(game, beliefs, setup, course, index)
-            advance(game, beliefs, setup, strategy)
-            strategy = ASK
-            forced = plan.by_card and game.status == WAITING and is_forced(game)
-            if _waits_for_opponent(game, plan, slot, forced):
-                held += 1
-                break
-            if forced:
-                strategy = SMF
-                continue
-            _close_step(game, setup, plan, slot, report, index)
-            out = report.final_views[index] if slot.stage == UNDEALT else views[index]
-            write_view(out, game, 0, beliefs, setup, course.lenses[0], scratch[0])
-            if slot.stage != UNDEALT:
-                report.rounds[index], report.wars[index] = game.rounds, game.wars
-                break
+    held, notes = 0, scratch[0].notes
+    for first in range(span[0], span[1], len(notes)):
+        members, occasion = (1 << min(len(notes), span[1] - first)) - 1, call
+        while members:
+            shown = ended = 0
+            while members:
+                member, members = pop_lowest(members)
+                index = first + member
+                stage = course.slots[index].stage
+                if occasion == RESUME and (stage == READY) | (stage == OVER):
+                    continue
+                _prefetch(tables, course, index + _AHEAD)
+                if not _take_step(tables, course, report, occasion, index):
+                    held += 1
+                    continue
+                notes[shown].game, notes[shown].seat, notes[shown].row = index, 0, index
+                shown += 1
+                ended |= (course.slots[index].stage == UNDEALT) << member
+            write_views(views, Group(tables, course.lenses[0], scratch[0], shown))
+            members, occasion = ended, RESUME  # which deals them again
+            while ended:
+                member, ended = pop_lowest(ended)
+                for place in range(views.shape[1]):
+                    report.final_views[first + member, place] = views[first + member, place]
     return held
+
+
+@inlined
+def _prefetch(tables: Tables, course: Course, index: int) -> None:
+    """A big batch outgrows the cache, and each game is too little work to hide the misses."""
+    prefetch(course.slots, index, 2 * CACHE_LINE)
+    prefetch(tables.games, index, _ROUND_BYTES)
+    if tables.setups[0].logging:
+        prefetch(tables.games, index, _LOGGED_ROUND_BYTES)
+
+
+@inlined
+def _take_step(tables: Tables, course: Course, report: Report, call: int, index: int) -> bool:
+    """Return False if the step cannot be closed until an opponent has answered."""
+    game, beliefs, slot = tables.games[index], tables.beliefs[index], course.slots[index]
+    setup, plan, strategy = tables.setups[0], course.plans[0], ASK
+    if call != RESUME:
+        report.rewards[index] = 0
+        report.terminated[index] = report.truncated[index] = report.won[index] = False
+    if call == ACT:
+        slot.stage = UNDEALT if slot.stage == OVER else MOVING
+        if slot.stage == MOVING:
+            strategy = _act(game, beliefs, setup, course, index)
+    if slot.stage == UNDEALT:
+        _begin(tables, course, index)
+    while True:
+        advance(game, beliefs, setup, strategy)
+        forced = plan.by_card and game.status == WAITING and is_forced(game)
+        if _waits_for_opponent(game, plan, slot, forced):
+            return False
+        if not forced:
+            break
+        strategy = SMF
+    _close_step(game, setup, plan, slot, report, index)
+    report.rounds[index], report.wars[index] = game.rounds, game.wars
+    return True
 
 
 @inlined
@@ -141,8 +170,8 @@ def _act(game: State, beliefs: Rows[Belief], setup: Setup, course: Course, index
         place_card(game, beliefs, setup, action)
     if plan.notes_choices and game.taker == 0:
         _note_choice(game, setup, plan, course.slots[index], course.choices[index], action)
-    if plan.by_round and game.taker:
-        return course.pool[game.player[game.taker]]
+    if plan.by_round:  # no branch on who took the pot
+        return action + (course.pool[game.player[1]] - action) * game.taker
     return ASK if plan.by_card else action
 
 
@@ -165,9 +194,10 @@ def _waits_for_opponent(game: State, plan: Plan, slot: Slot, forced: bool) -> bo
 
 
 @compiled
-def _begin(game: State, beliefs: Rows[Belief], setup: Setup, course: Course, index: int) -> None:
+def _begin(tables: Tables, course: Course, index: int) -> None:
+    game, setup = tables.games[index], tables.setups[0]
     plan, slot = course.plans[0], course.slots[index]
-    start(game, beliefs, setup, slot.seed, slot.next_number)
+    start(game, tables.beliefs[index], setup, slot.seed, slot.next_number)
     slot.stage, slot.steps, slot.shown_round, slot.chosen = OPENING, 0, 0, 0
     slot.next_number += slot.stride
     game.strategy[0] = ASK
@@ -194,7 +224,7 @@ def _close_step(
         stall(game, setup)  # a drawn round is a step like any other
     slot.shown_round = game.rounds
     slot.steps += moved
-    over, cut = game.status not in (WAITING, STALLED), slot.steps == plan.max_steps
+    over, cut = (game.status != WAITING) & (game.status != STALLED), slot.steps == plan.max_steps
     if not (moved and (over or cut)):
         return
     decided = verdict(game, 0, plan.limit_is_draw) if over else STOPPED

@@ -9,8 +9,8 @@ from war_gym.engine.game.placing import is_forced, unplaced
 from war_gym.engine.game.state import WAITING
 from war_gym.engine.game.strategies import ACTION_COUNT, ASK, SMF
 from war_gym.engine.game.verdicts import STOPPED, is_terminal, score, verdict
-from war_gym.engine.observe.sight import Lens, Scratch
-from war_gym.engine.observe.views import write_view
+from war_gym.engine.observe.sight import Group, Lens, Scratch
+from war_gym.engine.observe.views import write_views
 from war_gym.rules import LOWEST_RANK
 
 
@@ -47,9 +47,13 @@ def observe(
     seats: Array,
     views: Array,
 ) -> None:
-    for row, index in enumerate(asked):
-        game, beliefs = tables.games[index], tables.beliefs[index]
-        write_view(views[row], game, seats[row], beliefs, tables.setups[0], lenses[0], scratch[0])
+    notes = scratch[0].notes
+    for first in range(0, len(asked), len(notes)):
+        size = min(len(notes), len(asked) - first)
+        for row in range(first, first + size):
+            wanted = notes[row - first]
+            wanted.game, wanted.seat, wanted.row = asked[row], seats[row], row
+        write_views(views, Group(tables, lenses[0], scratch[0], size))
 
 
 @kernel

@@ -14,12 +14,12 @@ def forget_habits(game: State, seat: int) -> None:
 
 
 @inlined
-def note_habit(game: State, matches: int, plain: bool) -> None:
+def note_habit(game: State, taker: int, matches: int, plain: bool) -> None:
     """The taker's pick-up fits the actions `matches`. A `plain` pot had no war."""
-    game.fits_last[game.taker] = matches
-    game.fits_all[game.taker] &= matches
+    game.fits_last[taker] = matches
+    game.fits_all[taker] &= matches
     if plain:
-        game.fits_plain[game.taker] &= matches
+        game.fits_plain[taker] &= matches
 
 
 @inlined

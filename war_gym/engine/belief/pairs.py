@@ -1,7 +1,7 @@
 """What `tracking` learns from a round of `game.pairs`, restated as a short cut."""
 
 from war_gym.engine.belief.tracking import Belief, learn
-from war_gym.engine.compiler.jit import inlined
+from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.game.chance import swap
 from war_gym.engine.game.decks import place
 from war_gym.engine.game.state import UNKNOWN, State
@@ -18,12 +18,23 @@ def watch_pair(belief: Belief, game: State, card_0: int, card_1: int) -> None:
 
 @inlined
 def _see_top(belief: Belief, game: State, seat: int, rank: int) -> None:
+    top, below, cards = place(game, seat, 0), place(game, seat, 1), belief.cards[seat]
+    first, second = cards[top] + 0, cards[below] + 0
+    turned = (first != rank) & (second == rank) & belief.joined[seat, top]
+    if (first == rank) | turned:  # the commonest cases, with no branch on how a pair fell
+        cards[top], cards[below] = rank, second + (first - second) * turned
+    else:
+        _search_run(belief, game, seat, rank)
+
+
+@compiled
+def _search_run(belief: Belief, game: State, seat: int, rank: int) -> None:
     top = source = place(game, seat, 0)
     depth = 0
     while True:
         index = place(game, seat, depth)
         believed = belief.cards[seat, index] + 0
-        if believed in (rank, UNKNOWN):
+        if (believed == rank) | (believed == UNKNOWN):
             source = index
         if believed == rank or not belief.joined[seat, index]:
             break
@@ -34,9 +45,10 @@ def _see_top(belief: Belief, game: State, seat: int, rank: int) -> None:
 
 @inlined
 def watch_pair_go_under(
-    belief: Belief, game: State, first: int, second: int, loser_first: int, shuffled: bool
+    belief: Belief, game: State, taker: int, loser_first: int, shuffled: bool
 ) -> None:
-    taker, seen_first = game.taker & 1, loser_first * (not shuffled)
-    belief.cards[taker, first] = game.pot[seen_first]
-    belief.cards[taker, second] = game.pot[1 - seen_first]
+    first, second = place(game, taker, game.size[taker]), place(game, taker, game.size[taker] + 1)
+    seen_first = loser_first * (not shuffled)
+    one, other = game.pot[seen_first], game.pot[1 - seen_first]
+    belief.cards[taker, first], belief.cards[taker, second] = one, other
     belief.joined[taker, first], belief.joined[taker, second] = shuffled, False

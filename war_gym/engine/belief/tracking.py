@@ -72,7 +72,7 @@ def _watch_run(
         for other in range(first, end):
             if other >= depth or not _shown(game, seat, other, sees_all):
                 believed = belief.cards[seat, place(game, seat, other)] + 0
-                if believed in (rank, UNKNOWN):
+                if (believed == rank) | (believed == UNKNOWN):
                     source = other
                 if believed == rank:
                     break

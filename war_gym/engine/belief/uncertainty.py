@@ -14,6 +14,7 @@ from war_gym.engine.game.state import BySeat, Places, Rings, State
 
 WORD = 32  # places that are scanned together, a bit each
 EVERY_BYTE = 0x0101010101010101
+Spots = Annotated[Array, np.uint16, "width"]  # each is seat * ring + depth
 
 
 class Uncertainty(Record):
@@ -23,8 +24,8 @@ class Uncertainty(Record):
     cards: Rings
     joined: Rings
     holes_of: BySeat
-    hole_spot: Places  # a spot is seat * ring + depth
-    run_spot: Places
+    hole_spot: Spots
+    run_spot: Spots
     run_size: Places
     pool: Annotated[Array, np.uint8, "padded_width"]
 

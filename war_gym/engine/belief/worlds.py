@@ -7,20 +7,13 @@ round, never by the game's own key, so that games which look alike give the same
 from war_gym.engine.belief.habits import guess_habit
 from war_gym.engine.belief.uncertainty import Uncertainty
 from war_gym.engine.compiler.jit import inlined
-from war_gym.engine.compiler.records import Record
-from war_gym.engine.game.chance import GUESS, below, draw, shuffle, swap
+from war_gym.engine.game.blocks import Blocks
+from war_gym.engine.game.chance import GUESS, below, draw, shuffle, shuffle_cards, swap
 from war_gym.engine.game.decks import SMALL_DECK, SMALL_RING, copy_cards, seat_count
+from war_gym.engine.game.laps import begin_lap
 from war_gym.engine.game.setup import Setup
-from war_gym.engine.game.simulator import play_cards
-from war_gym.engine.game.state import PLAYING, State
+from war_gym.engine.game.state import ENDLESS, PLAYING, State
 from war_gym.engine.game.strategies import SMF
-
-
-class World(Record):
-    """A guessed game, played until the pot is about to come up again."""
-
-    above: int  # how many cards still lie above the pot: none, unless a war reaches into it
-    game: State
 
 
 @inlined
@@ -44,23 +37,37 @@ def determinize(
         cards, first = guess.cards[spot // ring], spot % ring
         if size == 2 and run < 64:
             swap(cards, first, first + (coins >> run & 1))
+        elif ring == SMALL_RING:
+            shuffle_cards(cards, first, size, draw(key, GUESS, -2 - run))
         else:
             shuffle(cards, first, size, draw(key, GUESS, -2 - run))
 
 
 @inlined
-def make_world(
-    world: World, game: State, uncertainty: Uncertainty, setup: Setup, sample: int
+def guess_world(
+    world: State, game: State, uncertainty: Uncertainty, setup: Setup, sample: int
 ) -> None:
-    guess, taker = world.game, game.taker
+    """Guess the game with its pot put under."""
+    taker = game.taker
     key = draw(draw(0, GUESS, game.rounds), GUESS, sample)
-    determinize(guess, game, uncertainty, setup, key)
+    determinize(world, game, uncertainty, setup, key)
     for seat in range(seat_count(game, setup)):
-        guess.strategy[seat] = guess_habit(game, seat, key) if seat != taker else SMF
-    guess.key, guess.rounds, guess.status = key, 0, PLAYING
+        world.strategy[seat] = guess_habit(game, seat, key) if seat != taker else SMF
+    world.key, world.rounds, world.status = key, 0, PLAYING
 
     above = game.size[taker] + 0
-    for index in range(game.pot_size):
-        guess.cards[taker, above + index] = game.pot[index]
-    guess.size[taker] += game.pot_size
-    world.above = play_cards(guess, setup, taker, above, False)
+    if len(game.cards[0]) == SMALL_RING:  # which has room for the largest pot under any deck
+        copy_cards(world.cards[taker], above, game.pot, 0, game.pot_size)
+    else:
+        for index in range(game.pot_size):
+            world.cards[taker, above + index] = game.pot[index]
+    world.size[taker] += game.pot_size
+
+
+@inlined
+def begin_world(blocks: Blocks, index: int, world: State, game: State, setup: Setup) -> None:
+    """Its lap lasts until the pot is about to come up again.
+
+    `lap.cards` is then how many still lie above the pot: none, unless a war reaches into it.
+    """
+    begin_lap(blocks, index, world, setup, game.taker, game.size[game.taker], ENDLESS)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 
 from war_gym.engine.compiler.cache import cached
-from war_gym.engine.compiler.pipeline import FOR_CALLEES, FOR_KERNELS
+from war_gym.engine.compiler.pipeline import FOR_CALLEES, FOR_KERNELS, IS_QUICK
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -36,12 +36,26 @@ def vectorised_kernel(function: Function) -> Function:
 
 def compiled(function: Function) -> Function:
     """Called only from compiled code. Unless told, it would inherit its caller's inlining."""
-    return cast(Function, numba.njit(**_CALLEE, forceinline=False)(function))
+    return cast(Function, _callee(function, forceinline=False))
 
 
 def inlined(function: Function) -> Function:
     """Called only from compiled code, and too hot to pay for the call."""
-    return cast(Function, numba.njit(**_CALLEE, forceinline=True)(function))
+    return cast(Function, _callee(function, forceinline=True))
+
+
+def _callee(function: Callable[..., Any], forceinline: bool) -> Any:
+    """Numba would compile it anew for each constant argument, and for each width of number."""
+    dispatcher: Any = numba.njit(**_CALLEE, forceinline=forceinline)(function)
+    if IS_QUICK:
+        template = dispatcher.get_call_template
+        dispatcher.get_call_template = lambda kinds, named: template([*map(_plain, kinds)], named)
+    return dispatcher
+
+
+def _plain(kind: Any) -> Any:
+    is_narrow = isinstance(kind, numba.types.Integer) and kind.bitwidth < 64
+    return numba.types.int64 if is_narrow else numba.types.unliteral(kind)
 
 
 def specialised(a_kernel: Function, *arguments: Any) -> Function:

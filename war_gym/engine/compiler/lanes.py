@@ -13,7 +13,7 @@ from numba.extending import intrinsic, models, register_model
 
 LANES = 16
 # Callers leave out the first parameter, Numba's typing context.
-_primitive: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
+primitive: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 _VECTOR = ir.VectorType(ir.IntType(8), LANES)
 _INT, _INDEX = ir.IntType(64), ir.IntType(32)
 
@@ -31,7 +31,7 @@ class _LanesModel(models.PrimitiveModel):
 _lanes = _LanesType("lanes")
 
 
-def _pointer(
+def address(
     context: Any, builder: Any, signature: Any, values: Any, pointee: Any, size: int
 ) -> Any:
     row = context.make_array(signature.args[0])(context, builder, values[0])
@@ -41,35 +41,35 @@ def _pointer(
     return builder.bitcast(builder.gep(row.data, [values[1]]), pointee.as_pointer())
 
 
-@_primitive
+@primitive
 def load(_: Any, row: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_pointer(context, builder, signature, values, _VECTOR, LANES), align=1)
+        return builder.load(address(context, builder, signature, values, _VECTOR, LANES), align=1)
 
     return _lanes(row, types.int64), emit
 
 
-@_primitive
+@primitive
 def load_half(_: Any, row: Any, index: Any) -> Any:
     """Eight bytes, as a number."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_pointer(context, builder, signature, values, _INT, 8), align=1)
+        return builder.load(address(context, builder, signature, values, _INT, 8), align=1)
 
     return types.int64(row, types.int64), emit
 
 
-@_primitive
+@primitive
 def store(_: Any, row: Any, index: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(
-            values[2], _pointer(context, builder, signature, values, _VECTOR, LANES), align=1
+            values[2], address(context, builder, signature, values, _VECTOR, LANES), align=1
         )
 
     return types.void(row, types.int64, _lanes), emit
 
 
-@_primitive
+@primitive
 def join(_: Any, low: Any, high: Any) -> Any:
     """Two halves side by side."""
 
@@ -82,7 +82,7 @@ def join(_: Any, low: Any, high: Any) -> Any:
     return _lanes(types.int64, types.int64), emit
 
 
-@_primitive
+@primitive
 def permute(_: Any, lanes: Any, sources: Any) -> Any:
     """Lane i gets lanes[sources[i]]."""
 
@@ -100,25 +100,33 @@ def permute(_: Any, lanes: Any, sources: Any) -> Any:
     return _lanes(_lanes, _lanes), emit
 
 
-@_primitive
+@primitive
 def blend(_: Any, early: Any, late: Any, count: Any) -> Any:
     """The first `count` lanes from `early`, and the rest from `late`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        count = _splat(builder, builder.trunc(values[2], _VECTOR.element))
+        count = splat(builder, builder.trunc(values[2], _VECTOR.element))
         is_early = builder.icmp_signed("<", _VECTOR(list(range(LANES))), count)
         return builder.select(is_early, *values[:2])
 
     return _lanes(_lanes, _lanes, types.int64), emit
 
 
-def _splat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, _INDEX(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
+@primitive
+def maximum(_: Any, one: Any, other: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(builder.icmp_unsigned(">", *values), *values)
+
+    return _lanes(_lanes, _lanes), emit
+
+
+def splat(builder: Any, value: Any, width: int = LANES) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, width)(None), value, _INDEX(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, width)(None))
 
 
 def _comparison(operator: str) -> Any:
-    @_primitive
+    @primitive
     def compare(_: Any, left: Any, right: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             flags = builder.icmp_unsigned(operator, *values)
@@ -134,12 +142,12 @@ equal = _comparison("==")
 greater = _comparison(">")
 
 
-@_primitive
+@primitive
 def count_bits(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, _, values: builder.ctpop(values[0])
 
 
-@_primitive
+@primitive
 def lowest_bit(_: Any, bits: Any) -> Any:
     """The position of the lowest set bit, or 64."""
 
@@ -149,7 +157,7 @@ def lowest_bit(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), emit
 
 
-@_primitive
+@primitive
 def store_levels(
     _: Any, out: Any, index: Any, ranks: Any, kept: Any, negated: Any, unit: Any
 ) -> Any:
@@ -161,14 +169,14 @@ def store_levels(
             builder.bitcast(builder.trunc(bits, ir.IntType(LANES)), flags) for bits in values[3:5]
         )
         steps = builder.select(kept, builder.sub(values[2], _VECTOR([1] * LANES)), _VECTOR(None))
-        levels = builder.fmul(builder.uitofp(steps, floats), _splat(builder, values[5]))
+        levels = builder.fmul(builder.uitofp(steps, floats), splat(builder, values[5]))
         levels = builder.select(negated, builder.fsub(floats(None), levels), levels)
-        builder.store(levels, _pointer(context, builder, signature, values, floats, LANES), align=4)
+        builder.store(levels, address(context, builder, signature, values, floats, LANES), align=4)
 
     return types.void(out, types.int64, _lanes, types.int64, types.int64, types.float32), emit
 
 
-@_primitive
+@primitive
 def prefetch(_: Any, array: Any, index: Any, size: Any) -> Any:
     """Ask for the first `size` bytes from `array[index]` on. It is harmless past the end."""
 

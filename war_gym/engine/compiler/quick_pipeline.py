@@ -7,6 +7,7 @@ are neither vectorised nor partly unrolled, since they are a few cards long and 
 This leans on Numba's internals, so only `pipeline` imports it, after a look at the version.
 """
 
+import gc
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -14,9 +15,34 @@ import numba
 from llvmlite.ir import Branch, MDValue
 from numba.core import ir, types
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler, DefaultPassBuilder
+from numba.core.compiler import Compiler, DefaultPassBuilder, Flags
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NoPythonSupportedFeatureValidation
+
+# These serve closures, `with`, array expressions and the like, none of which the engine has.
+_IDLE_PASSES = {
+    "with_lifting",
+    "inline_closure_likes",
+    "make_function_op_code_to_jit_function",
+    "inline_inlinables",
+    "find_literally",
+    "literal_unroll",
+    "LiteralPropagation",
+    "nopython_rewrites",
+    "dead_branch_prune",
+}
+
+
+class _Flags(Flags):
+    """Numba compares its flags for each overload that it tries, and works them all out to do so."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Flags) and self._values == other._values
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._values))
 
 
 class _Library(JITCodeLibrary):
@@ -28,6 +54,14 @@ class _Library(JITCodeLibrary):
             if isinstance(block.terminator, Branch):
                 block.terminator.set_metadata("llvm.loop", loop)
         super().add_ir_module(module)
+
+    def _optimize_functions(self, module: Any) -> None:
+        """As Numba's, which also builds a pass manager for each function that is only declared."""
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                passes, builder = self._codegen._function_pass_manager()
+                passes.run(function, builder)
 
 
 class _KernelLibrary(_Library):
@@ -90,9 +124,21 @@ def _pipeline(library_class: type[JITCodeLibrary]) -> type[Compiler]:
             library = library_class(context.codegen(), "war_gym")
             library.enable_object_caching()
             super().__init__(typing_context, context, library, *rest)
+            self.state.flags = _Flags(self.state.flags)
+
+        def compile_extra(self, function: Any) -> Any:
+            """Collecting garbage all along would take a tenth of the time."""
+            collecting = gc.isenabled()
+            gc.disable()
+            try:
+                return super().compile_extra(function)
+            finally:
+                if collecting:
+                    gc.enable()
 
         def define_pipelines(self) -> list[Any]:
             passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+            passes.passes = [each for each in passes.passes if each[0].name() not in _IDLE_PASSES]
             passes.add_pass_after(_UnsignedIndexes, NoPythonSupportedFeatureValidation)
             passes.finalize()
             return [passes]

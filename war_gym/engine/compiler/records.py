@@ -3,12 +3,14 @@
 A class is never instantiated: compiled code gets the items of an array of `dtype_of(the class)`.
 """
 
+import math
 from functools import cache
 from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, get_args, get_type_hints
 
 import numpy as np
 
 Array: TypeAlias = np.ndarray[Any, Any]
+CACHE_LINE = 64
 FLAG = np.uint8  # Numba has no arrays of bool inside records
 Float32 = Annotated[np.float32, np.float32]
 Item = TypeVar("Item", covariant=True)
@@ -31,16 +33,37 @@ class Rows(Protocol[Item]):
 
 @cache
 def dtype_of(record: type[Record], shape: Any = None) -> np.dtype[Any]:
+    """A large record or field starts on a cache line, so that it takes up no more than it must."""
     hints = get_type_hints(record, include_extras=True)
-    return np.dtype([(name, _field(hint, shape)) for name, hint in hints.items()], align=True)
+    fields, offsets, end = [np.dtype(_field(hint, shape)) for hint in hints.values()], [], 0
+    for field in fields:
+        offsets.append(_aligned(end, field.itemsize, field.alignment))
+        end = offsets[-1] + field.itemsize
+    size = _aligned(end, end, max(field.alignment for field in fields))
+    if size % (2 * CACHE_LINE) == 0:  # else the records of an array would crowd the same sets
+        size += CACHE_LINE
+    layout: Any = {"names": [*hints], "formats": fields, "offsets": offsets, "itemsize": size}
+    return np.dtype(layout, align=True)
+
+
+def blank(record: type[Record], shape: Any, *lengths: int) -> Array:
+    """An array of records, all zeros, that starts on a cache line."""
+    dtype = dtype_of(record, shape)
+    size = math.prod(lengths) * dtype.itemsize
+    raw = np.zeros(size + CACHE_LINE, np.uint8)
+    return raw[-raw.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(lengths)
+
+
+def _aligned(offset: int, size: int, alignment: int) -> int:
+    return offset + -offset % (CACHE_LINE if size >= 4 * CACHE_LINE else alignment)
 
 
 def _field(hint: Any, shape: Any) -> Any:
     if hint in (int, bool):
         return np.int64 if hint is int else np.bool_
     if isinstance(hint, type):
-        return dtype_of(hint, shape)
+        return dtype_of(hint, shape) if issubclass(hint, Record) else hint
     item, *lengths = (
         getattr(shape, each) if isinstance(each, str) else each for each in get_args(hint)[1:]
     )
-    return item, tuple(lengths)
+    return _field(item, shape) if isinstance(item, type) else item, tuple(lengths)

@@ -14,14 +14,15 @@ SPAN = np.dtype([("wanted", np.int32), ("start", np.int32), ("size", np.int32)])
 def span_caller(functions: Mapping[str, Any]) -> Callable[[Any, Any, Any], None]:
     """Make `call(array, spans, argument)`, where `spans` is a record of SPANs.
 
-    For each wanted span, in order, it calls `functions[its name](array[the span], argument)`. The
-    loop is unrolled as it is compiled, so the calls can be inlined, and only they are compiled.
+    For each wanted span whose name is in `functions`, in order, it calls that function with
+    `(array[the span], argument)`. The loop is unrolled as it is compiled, so the calls can be
+    inlined, and only they are compiled.
     """
 
     def call(typing: Any, array: Any, spans: Any, argument: Any) -> Any:
         def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
             whole = context.make_array(array)(context, builder, values[0])
-            for name in spans.dtype.names:
+            for name in filter(functions.__contains__, spans.dtype.names):
                 wanted, start, size = _read_span(context, builder, values[1], spans.offset(name))
                 with builder.if_then(cgutils.is_not_null(builder, wanted)):
                     span = context.make_array(array)(context, builder, values[0])

@@ -1,31 +1,37 @@
-"""Two fixed strategies, eight rounds at a time.
+"""Two fixed strategies, eight rounds at a time, in up to 32 games side by side.
 
 Decks are queues, so the next eight rounds are the top eight cards of each: one comparison finds
-their winners and the first tie, and one shuffle for each deck packs what it won. This restates
-`rounds` and `orders` for plain rounds and single wars, in the two-seat shape alone;
+their winners and the first tie, and one shuffle for each deck packs what it won. The war at that
+tie is always worked out, and counts once or not at all. So no branch hangs on a card, and the sums
+are done for all the games at once. Sets of games are bit masks.
+
+This restates `rounds` and `orders` for plain rounds and single wars, in the two-seat shape alone;
 tests/test_shapes.py holds it to the general code, game for game.
 """
 
+from typing import Annotated
+
 import numpy as np
 
+from war_gym.engine.compiler.bits import pop_lowest
+from war_gym.engine.compiler.columns import WIDTH, count_each, from_set, least, read, to_set, write
 from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.lanes import (
     LANES,
-    count_bits,
     equal,
     greater,
     join,
     load,
     load_half,
-    lowest_bit,
     permute,
     store,
 )
-from war_gym.engine.compiler.records import Array
-from war_gym.engine.game.chance import COINS, POT, draw, shuffle
+from war_gym.engine.compiler.records import Array, Record, Rows
+from war_gym.engine.game.chance import COINS, POT, draw, shuffle_cards
 from war_gym.engine.game.decks import SMALL_DECK, copy_cards, straighten
+from war_gym.engine.game.pairs import has_short_cuts
 from war_gym.engine.game.setup import Setup
-from war_gym.engine.game.state import ENDLESS, WIN, State
+from war_gym.engine.game.state import WIN, State
 from war_gym.engine.game.strategies import (
     ACTION_COUNT,
     BACKWARDS,
@@ -38,6 +44,52 @@ from war_gym.engine.game.strategies import (
 )
 
 BLOCK = LANES // 2  # seat 0's cards fill the low lanes, and seat 1's the high ones
+NO_COINS = 2**14  # more rounds than a ring has room for
+Column = Annotated[Array, np.int16, WIDTH]
+
+
+class Blocks(Record):
+    """The games that are in blocks. Their own records have only their cards up to date."""
+
+    top: Column  # of both decks
+    size_0: Column
+    size_1: Column
+    horizon: Column  # play stops when the top is here
+    rounds: Column  # these two count from the game's entry
+    wars: Column
+    coins_left: Column  # in `coin_draws`
+
+    # What each seat's strategy does: a bit for each round of a block in which seat 1's card goes
+    # under first; those in which a coin can turn that round; and its war's place in WAR_ORDERS.
+    exchanged_0: Column
+    exchanged_1: Column
+    tossed_0: Column
+    tossed_1: Column
+    war_order_0: Column  # or -1 to leave its wars to the general code
+    war_order_1: Column
+    shuffles: Column  # a bit for each seat that shuffles a war's pot
+
+    # What `_look` finds, a bit a round.
+    ties: Column
+    higher: Column  # seat 0's card is
+    coins: Column
+
+    # What `_move` is to do: places in the rings, and in the tables of shuffles.
+    pairs_at: Column
+    piles_at: Column
+    bottom_0: Column
+    bottom_1: Column
+    exchange_0: Column
+    exchange_1: Column
+    pack_0: Column
+    pack_1: Column
+    war_order: Column
+    taker: Column
+    pot_at: Column
+
+    coin_draws: Annotated[Array, np.int64, WIDTH]
+    entered_at: Column  # the top
+    members: int
 
 
 def _shuffles(rows: list[list[int]]) -> Array:
@@ -73,88 +125,174 @@ WAR_ORDERS = _shuffles(
 
 
 @compiled
-def play_blocks(game: State, setup: Setup, most_cards: int) -> int:
-    """Play until a round needs the general code, and return how many cards each seat laid."""
-    deck_0, deck_1 = game.cards[0], game.cards[1]
-    top_0, top_1, size_0, size_1 = (
-        game.top[0] + 0,
-        game.top[1] + 0,
-        game.size[0] + 0,
-        game.size[1] + 0,
-    )
+def enter(blocks: Blocks, index: int, game: State, setup: Setup, most_cards: int) -> bool:
+    """Have each seat lay at most `most_cards` in blocks. Return False if blocks cannot play it."""
     strategy_0, strategy_1 = game.strategy[0] + 0, game.strategy[1] + 0
-    if not HAS_SHORT_CUT >> strategy_0 & HAS_SHORT_CUT >> strategy_1 & 1:
-        return 0
-    rounds, left, pile = game.rounds, most_cards, setup.face_down + 2
-    flips_0, flips_1 = _loser_first(strategy_0, 0), ~_loser_first(strategy_1, 0)
-    flips_end = 0 if BY_CHANCE & (1 << strategy_0 | 1 << strategy_1) else ENDLESS + 2
-    while size_0 > 0 and size_1 > 0 and left > 0:
-        if max(top_0 + size_0, top_1 + size_1) + 2 * LANES > len(deck_0):
-            _rewind(game, deck_0, top_0)
-            _rewind(game, deck_1, top_1)
-            top_0 = top_1 = 0
-        if rounds + 1 >= flips_end:
-            coins = draw(game.key, COINS, (rounds + 1) >> 6)
-            flips_0, flips_1 = _loser_first(strategy_0, coins), ~_loser_first(strategy_1, coins)
-            flips_end = ((rounds + 1) | 63) + 1
+    strategies = 1 << strategy_0 | 1 << strategy_1
+    if not has_short_cuts(game, setup) or strategies & ~HAS_SHORT_CUT:
+        return False
+    # No load or store wraps round a ring, even if one seat should come to hold every card.
+    end = len(game.cards[0]) - LANES - game.size[0] - game.size[1]
+    if game.top[0] != game.top[1] or game.top[0] + min(most_cards, LANES) > end:
+        _rewind(game)
+    top, pile = game.top[0] + 0, setup.face_down + 2
+    blocks.top[index] = blocks.entered_at[index] = top
+    blocks.size_0[index], blocks.size_1[index] = game.size[0], game.size[1]
+    blocks.horizon[index] = top + min(most_cards, end - top)
+    blocks.rounds[index] = blocks.wars[index] = 0
+    blocks.exchanged_0[index] = 255 * (LOSER_FIRST >> strategy_0 & 1)
+    blocks.exchanged_1[index] = 255 * (~LOSER_FIRST >> strategy_1 & 1)
+    blocks.tossed_0[index] = 255 * (BY_CHANCE >> strategy_0 & 1)
+    blocks.tossed_1[index] = 255 * (BY_CHANCE >> strategy_1 & 1)
+    blocks.war_order_0[index] = _find_war_order(strategy_0, 0, pile)
+    blocks.war_order_1[index] = _find_war_order(strategy_1, 1, pile)
+    blocks.shuffles[index] = (strategy_0 == RANDOM) | (strategy_1 == RANDOM) << 1
+    blocks.coins_left[index] = NO_COINS
+    if strategies & BY_CHANCE:
+        _draw_coins(blocks, index, game)
+    blocks.members |= 1 << index
+    return True
 
-        reach = min(size_0, size_1, left, BLOCK, flips_end - rounds - 1)
-        cards, ties, higher = _top_cards(deck_0, top_0, deck_1, top_1)
-        laid, phase = lowest_bit(ties | 1 << reach), (rounds + 1) & 63
-        won_0, won_1 = higher & (1 << laid) - 1, ~higher & (1 << laid) - 1
-        store(deck_0, top_0 + size_0, _pack(cards, flips_0 >> phase, won_0))
-        store(deck_1, top_1 + size_1, _pack(cards, flips_1 >> phase, won_1))
-        gain = 2 * count_bits(won_0) - laid
-        top_0, top_1, size_0, size_1 = top_0 + laid, top_1 + laid, size_0 + gain, size_1 - gain
-        rounds, left = rounds + laid, left - laid
-        if laid == reach:
-            continue
 
-        cards, ties, higher = _top_cards(deck_0, top_0, deck_1, top_1)
-        if pile > min(size_0, size_1, left, BLOCK) or ties >> (pile - 1) & 1:
-            break
-        taker = ~higher >> (pile - 1) & 1
-        strategy = game.strategy[taker] + 0
-        if strategy >= ACTION_COUNT:
-            break
-        order = load(WAR_ORDERS, ((pile * ACTION_COUNT + strategy) * 2 + taker) * LANES)
-        store(deck_0, top_0 + size_0, permute(cards, order))
-        store(deck_1, top_1 + size_1, permute(cards, order))
-        rounds, left, gain = rounds + 1, left - pile, pile - 2 * pile * taker
-        game.wars += 1
-        if strategy == RANDOM:
-            bottom = top_1 + size_1 if taker else top_0 + size_0
-            shuffle(game.cards[taker], bottom, 2 * pile, draw(game.key, POT, rounds))
-        top_0, top_1, size_0, size_1 = top_0 + pile, top_1 + pile, size_0 + gain, size_1 - gain
-    game.top[0], game.top[1], game.size[0], game.size[1] = top_0, top_1, size_0, size_1
-    game.rounds = rounds
-    if size_0 == 0 or size_1 == 0:
+@inlined
+def leave(blocks: Blocks, index: int, game: State) -> int:
+    """Bring the game's record up to date, and return how many cards each seat laid."""
+    top, size_0, size_1 = blocks.top[index] + 0, blocks.size_0[index], blocks.size_1[index]
+    game.top[0], game.top[1], game.size[0], game.size[1] = top, top, size_0, size_1
+    game.rounds += blocks.rounds[index]
+    game.wars += blocks.wars[index]
+    if min(size_0, size_1) == 0:
         game.status, game.taker = WIN, size_0 == 0
-    return most_cards - left
+    blocks.members ^= 1 << index
+    return top - blocks.entered_at[index]
+
+
+@compiled
+def play_block(blocks: Blocks, games: Rows[State], setup: Setup) -> int:
+    """Play a block of each member, and return those that can play another. The rest must leave."""
+    pile = min(setup.face_down + 2, BLOCK)
+    _look(blocks, games)
+    going_on, to_shuffle, out_of_coins = _reckon(blocks, pile)
+    _move(blocks, games)
+    while to_shuffle:
+        index, to_shuffle = pop_lowest(to_shuffle)
+        game = games[index]
+        key = draw(game.key, POT, game.rounds + blocks.rounds[index])
+        shuffle_cards(game.cards[blocks.taker[index]], blocks.pot_at[index], 2 * pile, key)
+    while out_of_coins:
+        index, out_of_coins = pop_lowest(out_of_coins)
+        _draw_coins(blocks, index, games[index])
+    return going_on
 
 
 @inlined
-def _rewind(game: State, deck: Array, top: int) -> None:
-    """Move a deck to the start of its ring, so that no load or store has to wrap round."""
-    straighten(game.straight, deck, top, SMALL_DECK)
-    copy_cards(deck, 0, game.straight, 0, SMALL_DECK)
+def _look(blocks: Blocks, games: Rows[State]) -> None:
+    members = blocks.members
+    while members:
+        index, members = pop_lowest(members)
+        decks, top = games[index].cards, blocks.top[index]
+        cards_0, cards_1 = load(decks[0], top), load(decks[1], top)
+        blocks.ties[index], blocks.higher[index] = (
+            equal(cards_0, cards_1),
+            greater(cards_0, cards_1),
+        )
+        blocks.coins[index] = blocks.coin_draws[index] >> (-blocks.coins_left[index] & 63)
 
 
 @inlined
-def _top_cards(deck_0: Array, top_0: int, deck_1: Array, top_1: int) -> tuple[Array, int, int]:
-    """The next block of both decks, and a bit for each round that ties or that seat 0 wins."""
-    cards_0, cards_1 = load_half(deck_0, top_0), load_half(deck_1, top_1)
-    cards, rivals = join(cards_0, cards_1), join(cards_1, cards_0)
-    return cards, equal(cards, rivals), greater(cards, rivals)
+def _reckon(blocks: Blocks, pile: int) -> tuple[int, int, int]:
+    """Work out every game's block. Return those that go on, shuffle a pot, and need coins."""
+    top, size_0, size_1 = read(blocks.top), read(blocks.size_0), read(blocks.size_1)
+    ties, higher, coins_left = read(blocks.ties), read(blocks.higher), read(blocks.coins_left)
+    is_member, left = from_set(blocks.members), read(blocks.horizon) - top
+    ready = least(least(size_0, size_1), left) & is_member
+
+    stops = ties | 1 << (least(least(ready, BLOCK), coins_left) & is_member)
+    plain_rounds = (stops - 1) & (stops ^ -1)
+    plain, won_0 = count_each(plain_rounds), higher & plain_rounds
+    wins_0 = count_each(won_0)
+
+    decider = plain + (pile - 1)
+    is_tie, has_cards = (ties >> plain & 1 != 0) & (plain < ready), decider < ready
+    seat_0_takes, seat_1_takes = higher >> decider & 1 != 0, higher >> decider & 1 == 0
+    order = read(blocks.war_order_0) & seat_0_takes | read(blocks.war_order_1) & seat_1_takes
+    is_war = is_tie & has_cards & (ties >> decider & 1 == 0) & (order >= 0)
+    taker = 1 & seat_1_takes
+
+    coins, bottom_0, bottom_1 = read(blocks.coins), top + size_0, top + size_1
+    write(blocks.pairs_at, top)
+    write(blocks.piles_at, top + plain)
+    write(blocks.bottom_0, bottom_0)
+    write(blocks.bottom_1, bottom_1)
+    write(blocks.exchange_0, (read(blocks.exchanged_0) ^ coins & read(blocks.tossed_0)) * LANES)
+    write(blocks.exchange_1, (read(blocks.exchanged_1) ^ coins & read(blocks.tossed_1)) * LANES)
+    write(blocks.pack_0, won_0 * LANES)
+    write(blocks.pack_1, (won_0 ^ plain_rounds) * LANES)
+    write(blocks.war_order, order & is_war)
+    write(blocks.taker, taker)
+    end_0, end_1 = bottom_0 + 2 * wins_0, bottom_1 + 2 * (plain - wins_0)
+    write(blocks.pot_at, end_0 & seat_0_takes | end_1 & seat_1_takes)
+
+    laid, wars = plain + (pile & is_war), 1 & is_war
+    gain = 2 * (wins_0 + (pile & is_war & seat_0_takes)) - laid
+    write(blocks.top, top + laid)
+    write(blocks.size_0, size_0 + gain)
+    write(blocks.size_1, size_1 - gain)
+    write(blocks.rounds, read(blocks.rounds) + plain + wars)
+    write(blocks.wars, read(blocks.wars) + wars)
+    write(blocks.coins_left, coins_left - plain - wars)
+
+    ready_next = least(least(size_0 + gain, size_1 - gain), left - laid)
+    is_stuck = (is_tie ^ is_war) & (has_cards | (ready_next < pile)) | (ready_next == 0)
+    going_on = blocks.members & ~to_set(is_stuck)
+    to_shuffle = to_set(is_war & (read(blocks.shuffles) >> taker & 1 != 0))
+    return going_on, to_shuffle, going_on & to_set(plain + wars >= coins_left)
 
 
 @inlined
-def _loser_first(strategy: int, coins: int) -> int:
-    """A bit for each of 64 rounds."""
-    return coins if BY_CHANCE >> strategy & 1 else -(LOSER_FIRST >> strategy & 1)
+def _move(blocks: Blocks, games: Rows[State]) -> None:
+    """What is stored past the bottom of a deck, such as the pot of no war, does no harm."""
+    members = blocks.members
+    while members:
+        index, members = pop_lowest(members)
+        decks = games[index].cards
+        pairs = _side_by_side(decks, blocks.pairs_at[index])
+        piles = _side_by_side(decks, blocks.piles_at[index])
+        won_0 = _pack(pairs, blocks.exchange_0[index], blocks.pack_0[index])
+        won_1 = _pack(pairs, blocks.exchange_1[index], blocks.pack_1[index])
+        pot = permute(piles, load(WAR_ORDERS, blocks.war_order[index]))
+        store(decks[0], blocks.bottom_0[index], won_0)
+        store(decks[1], blocks.bottom_1[index], won_1)
+        store(decks[blocks.taker[index]], blocks.pot_at[index], pot)
 
 
 @inlined
-def _pack(cards: Array, flips: int, won: int) -> Array:
-    ordered = permute(cards, load(EXCHANGE, (flips & 255) * LANES))
-    return permute(ordered, load(PACK, won * LANES))
+def _side_by_side(decks: Array, place: int) -> Array:
+    return join(load_half(decks[0], place), load_half(decks[1], place))
+
+
+@inlined
+def _pack(pairs: Array, exchange: int, pack: int) -> Array:
+    return permute(permute(pairs, load(EXCHANGE, exchange)), load(PACK, pack))
+
+
+@inlined
+def _find_war_order(strategy: int, seat: int, pile: int) -> int:
+    is_listed = (strategy < ACTION_COUNT) & (pile <= BLOCK)
+    return ((pile * ACTION_COUNT + strategy) * 2 + seat) * LANES if is_listed else -1
+
+
+@inlined
+def _draw_coins(blocks: Blocks, index: int, game: State) -> None:
+    """As `coin` does, for the next round and the rest of its 64."""
+    next_round = game.rounds + blocks.rounds[index] + 1
+    blocks.coin_draws[index] = draw(game.key, COINS, next_round >> 6)
+    blocks.coins_left[index] = 64 - (next_round & 63)
+
+
+@compiled
+def _rewind(game: State) -> None:
+    for seat in range(2):
+        straighten(game.straight, game.cards[seat], game.top[seat], SMALL_DECK)
+        copy_cards(game.cards[seat], 0, game.straight, 0, SMALL_DECK)
+        game.top[seat] = 0

@@ -3,13 +3,24 @@
 So a deal cannot depend on who plays it, nor a game on the thread or the code path that runs it.
 """
 
+from itertools import product
+
 import numpy as np
 
 from war_gym.engine.compiler.jit import compiled, inlined
+from war_gym.engine.compiler.lanes import LANES, load, permute, store
 from war_gym.engine.compiler.records import Array
 
 # The purposes of draws. A new one goes at the end.
 GAMES, DEAL, SEATING, COINS, POT, SIDE_PILE, GUESS, HABIT, SAMPLE = range(9)
+# By two places in a vector: the shuffle that swaps them.
+_SWAPS = np.array(
+    [
+        {one: other, other: one}.get(lane, lane)
+        for one, other, lane in product(range(LANES), repeat=3)
+    ],
+    np.uint8,
+)
 
 
 @inlined
@@ -49,6 +60,27 @@ def shuffle(ring: Array, first: int, count: int, key: int) -> None:
         bits = draw(key, DEAL, last)
         swap(ring, (first + last) & wrap, (first + below(bits, last + 1)) & wrap)
         swap(ring, (first + last - 1) & wrap, (first + below(bits >> 32, last)) & wrap)
+
+
+@compiled
+def shuffle_cards(row: Array, first: int, count: int, key: int) -> None:
+    """`shuffle` for bytes that have a vector's room, and do not wrap round.
+
+    The last swaps would often wait for each other in memory, so they are made in a register.
+    """
+    last = count - 1
+    while last >= LANES:
+        bits = draw(key, DEAL, last)
+        swap(row, first + last, first + below(bits, last + 1))
+        swap(row, first + last - 1, first + below(bits >> 32, last))
+        last -= 2
+    cards = load(row, first)
+    while last > 0:
+        bits = draw(key, DEAL, last)
+        cards = permute(cards, load(_SWAPS, (last * LANES + below(bits, last + 1)) * LANES))
+        cards = permute(cards, load(_SWAPS, ((last - 1) * LANES + below(bits >> 32, last)) * LANES))
+        last -= 2
+    store(row, first, cards)
 
 
 @inlined

@@ -5,7 +5,7 @@ import numpy as np
 from war_gym.engine.compiler.jit import compiled, inlined, kernel
 from war_gym.engine.compiler.lanes import LANES, blend, load, permute, store
 from war_gym.engine.compiler.records import Array, Rows
-from war_gym.engine.game.chance import DEAL, GAMES, draw, scramble, shuffle
+from war_gym.engine.game.chance import DEAL, GAMES, draw, scramble, shuffle_cards
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import NOBODY, PLAYING, SHAPES, STALLED, WAITING, State
 
@@ -68,12 +68,12 @@ def deal(game: State, setup: Setup, seed: int, number: int) -> None:
     pack = setup.given_cards if setup.decks_given else setup.deck
     copy_cards(game.pot, 0, pack, 0, setup.deck_size)
     if not setup.decks_given:
-        shuffle(game.pot, 0, setup.deck_size, draw(game.key, DEAL, 0))
+        shuffle_cards(game.pot, 0, setup.deck_size, draw(game.key, DEAL, 0))
     dealt, seats = 0, seat_count(game, setup)
     for seat in range(seats):
         hand = setup.given_sizes[seat] if setup.decks_given else setup.deck_size // seats
         game.top[seat] = game.laid[seat] = game.aside[seat] = 0
-        game.size[seat] = hand
+        game.size[seat], game.face_up[seat, 0] = hand, True
         straighten(game.cards[seat], game.pot, dealt, hand)
         dealt += hand
 
@@ -83,6 +83,15 @@ def copy_cards(target: Array, at: int, source: Array, start: int, count: int) ->
     """Copy `count` cards, rounded up to whole vectors."""
     for offset in range(0, count, LANES):
         store(target, at + offset, load(source, start + offset))
+
+
+@inlined
+def load_around(ring: Array, at: int) -> Array:
+    """A vector of cards from a ring, round its end if need be."""
+    vectors, rotation = len(ring) - LANES, load(ROTATIONS, at & (LANES - 1))
+    early = permute(load(ring, at & vectors), rotation)
+    late = permute(load(ring, (at + LANES) & vectors), rotation)
+    return blend(early, late, LANES - (at & (LANES - 1)))
 
 
 @inlined

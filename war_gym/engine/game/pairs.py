@@ -18,15 +18,22 @@ def has_short_cuts(game: State, setup: Setup) -> bool:
 
 
 @inlined
-def turn_up_pair(game: State, card_0: int, card_1: int) -> None:
-    """Fight a round whose top cards differ."""
-    for seat in range(2):
-        game.top[seat] = place(game, seat, 1)
-        game.size[seat] -= 1
-        game.laid[seat], game.face_up[seat, 0] = 1, True
+def is_pair(game: State) -> bool:
+    """Whether the waiting pot is that of such a round."""
+    return (game.pot_size == 2) & (game.pot[0] != game.pot[1])
+
+
+@inlined
+def turn_up_pair(game: State, card_0: int, card_1: int) -> int:
+    """Fight a round whose top cards differ, and return its taker."""
+    top_0, top_1, taker = place(game, 0, 1), place(game, 1, 1), int(card_1 > card_0)
+    game.top[0], game.top[1], game.laid[0], game.laid[1] = top_0, top_1, 1, 1
+    game.size[0] -= 1
+    game.size[1] -= 1
     game.rounds += 1
     game.pot[0], game.pot[1] = max(card_0, card_1), min(card_0, card_1)
-    game.status, game.taker, game.pot_size, game.placed = WAITING, card_1 > card_0, 2, 0
+    game.status, game.taker, game.pot_size, game.placed = WAITING, taker, 2, 0
+    return taker
 
 
 @inlined
@@ -37,13 +44,14 @@ def puts_loser_first(game: State, strategy: int) -> int:
 
 
 @inlined
-def put_pair_under(game: State, first: int, second: int, loser_first: int) -> None:
-    """`first` and `second` are the next places in the taker's ring."""
-    taker = game.taker & 1
-    game.cards[taker, first] = game.pot[loser_first]
-    game.cards[taker, second] = game.pot[1 - loser_first]
-    game.size[taker] += 2
-    game.status = PLAYING if game.size[1 - taker] else WIN
+def put_pair_under(game: State, taker: int, loser_first: int) -> None:
+    size_0, size_1, high, low = game.size[0] + 0, game.size[1] + 0, game.pot[0], game.pot[1]
+    bottom, wrap = game.top[taker] + game.size[taker], len(game.cards[0]) - 1
+    game.cards[taker, (bottom + loser_first) & wrap] = high
+    game.cards[taker, (bottom + 1 - loser_first) & wrap] = low
+    size_0, size_1 = size_0 + 2 - 2 * taker, size_1 + 2 * taker
+    game.size[0], game.size[1] = size_0, size_1
+    game.status = PLAYING if min(size_0, size_1) else WIN
 
 
 @inlined

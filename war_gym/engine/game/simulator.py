@@ -1,15 +1,16 @@
 """Games between fixed strategies, which nobody has to remember: the simulator, and cycles."""
 
+from war_gym.engine.compiler.bits import pop_lowest
+from war_gym.engine.compiler.columns import WIDTH
 from war_gym.engine.compiler.jit import compiled, inlined, kernel
 from war_gym.engine.compiler.records import Array, Rows
-from war_gym.engine.game.blocks import play_blocks
+from war_gym.engine.game.blocks import Blocks
 from war_gym.engine.game.decks import card, copy_position, deal, seat_count
-from war_gym.engine.game.orders import arrange
-from war_gym.engine.game.pairs import has_short_cuts
+from war_gym.engine.game.laps import begin_lap, finish_laps, settle, take_turns
 from war_gym.engine.game.results import write_result
-from war_gym.engine.game.rounds import fight, put_under, take_back
+from war_gym.engine.game.rounds import fight
 from war_gym.engine.game.setup import Setup
-from war_gym.engine.game.state import CYCLE, DRAW, ENDLESS, LIMIT, PLAYING, WAITING, State
+from war_gym.engine.game.state import CYCLE, ENDLESS, LIMIT, PLAYING, State
 
 # Looking for a cycle is slow, so it starts only once a game has lasted this long.
 PATIENCE = 8192
@@ -17,46 +18,74 @@ PATIENCE = 8192
 
 @kernel
 def play_games(
-    games: Rows[State], setups: Rows[Setup], seed: int, first: int, by_chance: bool, results: Array
+    games: Rows[State],
+    spares: Rows[State],
+    blocks: Rows[Blocks],
+    setups: Rows[Setup],
+    seed: int,
+    first: int,
+    by_chance: bool,
+    results: Array,
 ) -> None:
-    """Fill a column of `results` a game. `games[0]` brings the strategies, and keeps the last."""
-    game, setup = games[0], setups[0]
-    for column in range(results.shape[1]):
-        deal(game, setup, seed, first + column)
-        period = _finish(game, games[1], games[2], setup, setup.max_rounds, by_chance)
-        write_result(results, column, game, setup, period)
+    """Fill a column of `results` a game. `games` and `spares` bring the strategies.
+
+    Up to WIDTH `games` are played side by side, and each keeps the last that it played.
+    """
+    setup, number, end = setups[0], first, first + results.shape[1]
+    pause = setup.max_rounds if by_chance else min(PATIENCE, setup.max_rounds)
+    free, playing = (1 << len(games)) - 1, 0
+    while playing or number != end:
+        while free and number != end:
+            index, free = pop_lowest(free)
+            deal(games[index], setup, seed, number)
+            begin_lap(blocks[0], index, games[index], setup, 0, ENDLESS, pause)
+            playing, number = playing | 1 << index, number + 1
+        free = stopped = playing & ~take_turns(blocks[0], games, setup, playing)
+        playing ^= stopped
+        while stopped:
+            index, stopped = pop_lowest(stopped)
+            game, period = games[index], 0
+            if game.status == PLAYING:
+                deal(spares[1], setup, seed, game.number)
+                period = _finish(game, spares[0], spares[1], setup, setup.max_rounds)
+            write_result(results, game.number - first, game, setup, period)
 
 
 @kernel
 def play_out(
     games: Rows[State],
     spares: Rows[State],
+    blocks: Rows[Blocks],
     setups: Rows[Setup],
     rounds: int,
     by_chance: bool,
     results: Array,
 ) -> None:
-    """Take each game on from where it stands, for at most `rounds` more rounds."""
+    """Take each game on from where it stands, for at most `rounds` more rounds.
+
+    `spares` has WIDTH + 1 records.
+    """
     setup = setups[0]
-    for column in range(len(games)):
-        game = games[column]
-        settle(game, setup)
-        last_round = min(game.rounds + rounds, setup.max_rounds)
-        period = _finish(game, spares[0], spares[1], setup, last_round, by_chance)
-        write_result(results, column, game, setup, period)
+    for first in range(0, len(games), WIDTH):
+        count = min(WIDTH, len(games) - first)
+        for index in range(count):
+            game = games[first + index]
+            settle(game, setup)
+            copy_position(spares[index], game, setup)
+            pause = game.rounds + (rounds if by_chance else min(rounds, PATIENCE))
+            begin_lap(blocks[0], index, game, setup, 0, ENDLESS, min(pause, setup.max_rounds))
+        finish_laps(blocks[0], games[first:], setup, (1 << count) - 1)
+        for index in range(count):
+            game, origin = games[first + index], spares[index]
+            last_round = min(origin.rounds + rounds, setup.max_rounds)
+            period = _finish(game, spares[WIDTH], origin, setup, last_round)
+            write_result(results, first + index, game, setup, period)
 
 
-@inlined
-def _finish(
-    game: State, landmark: State, origin: State, setup: Setup, last_round: int, by_chance: bool
-) -> int:
-    """Play to the end, and return the period of a cycle if one was found."""
-    period = 0
-    if last_round == ENDLESS:
-        copy_position(origin, game, setup)
-    if not by_chance:
-        play_until(game, setup, min(game.rounds + PATIENCE, last_round))
-        period = _find_period(game, landmark, setup, last_round)
+@compiled
+def _finish(game: State, landmark: State, origin: State, setup: Setup, last_round: int) -> int:
+    """End a game that started as `origin`, and return the period of a cycle if one is found."""
+    period = _find_period(game, landmark, setup, last_round)
     if period and last_round == ENDLESS:
         copy_position(game, origin, setup)
         _replay_to_first_repeat(game, origin, setup, period)
@@ -64,54 +93,17 @@ def _finish(
         laps = (last_round - game.rounds) // period
         game.wars += laps * (game.wars - landmark.wars)
         game.rounds += laps * period
-    play_until(game, setup, last_round)
+    _play_until(game, setup, last_round)
     if game.status == PLAYING:
         game.status = LIMIT
     return period
 
 
 @compiled
-def play_until(game: State, setup: Setup, last_round: int) -> None:
+def _play_until(game: State, setup: Setup, last_round: int) -> None:
     while game.status == PLAYING and game.rounds < last_round:
-        if has_short_cuts(game, setup):
-            play_blocks(game, setup, last_round - game.rounds)
-            if game.status != PLAYING or game.rounds == last_round:
-                return
         fight(game, setup)
         settle(game, setup)
-
-
-@inlined
-def settle(game: State, setup: Setup) -> None:
-    """Let the taker's fixed strategy pick up the pot, if there is one."""
-    if game.status == WAITING:
-        arrange(game, setup, game.strategy[game.taker] + 0, game.order)
-        put_under(game, setup)
-
-
-@compiled
-def play_cards(game: State, setup: Setup, seat: int, cards: int, overrun: bool) -> int:
-    """Play until `seat` has laid `cards` cards, and return how many it has still to lay.
-
-    A war that needs more is fought if `overrun` is set, and otherwise left for later.
-    """
-    while cards > 0 and game.status == PLAYING and game.size[seat]:
-        if has_short_cuts(game, setup):
-            cards -= play_blocks(game, setup, cards)
-            if cards == 0 or game.status != PLAYING:
-                break
-            needs_more = cards < setup.face_down + 2 <= min(game.size[0], game.size[1])
-            if not overrun and needs_more and card(game, 0, 0) == card(game, 1, 0):
-                break
-        fight(game, setup)
-        if game.laid[seat] > cards and not overrun:
-            if game.status != DRAW:
-                take_back(game, setup)
-            game.status, game.rounds = PLAYING, game.rounds - 1
-            break
-        cards -= game.laid[seat]
-        settle(game, setup)
-    return cards
 
 
 @compiled
@@ -122,7 +114,7 @@ def _find_period(game: State, landmark: State, setup: Setup, last_round: int) ->
         copy_position(landmark, game, setup)
         stop = min(game.rounds + stride, last_round)
         while game.status == PLAYING and game.rounds < stop:
-            play_until(game, setup, game.rounds + 1)
+            _play_until(game, setup, game.rounds + 1)
             if game.status == PLAYING and _same_decks(game, landmark, setup):
                 return game.rounds - landmark.rounds
         stride *= 2
@@ -132,10 +124,10 @@ def _find_period(game: State, landmark: State, setup: Setup, last_round: int) ->
 @compiled
 def _replay_to_first_repeat(game: State, behind: State, setup: Setup, period: int) -> None:
     """Both start from the same position."""
-    play_until(game, setup, game.rounds + period)
+    _play_until(game, setup, game.rounds + period)
     while not _same_decks(game, behind, setup):
-        play_until(game, setup, game.rounds + 1)
-        play_until(behind, setup, behind.rounds + 1)
+        _play_until(game, setup, game.rounds + 1)
+        _play_until(behind, setup, behind.rounds + 1)
     game.status = CYCLE
 
 

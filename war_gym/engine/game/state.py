@@ -9,6 +9,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from war_gym.engine.compiler.columns import WIDTH
 from war_gym.engine.compiler.lanes import LANES
 from war_gym.engine.compiler.records import FLAG, Array, Record
 from war_gym.limits import MAX_CARDS, MAX_PLAYERS, MAX_RANK
@@ -30,6 +31,11 @@ class Shape(NamedTuple):
     @property
     def ranks(self) -> int:
         return min(self.width, MAX_RANK + 1)
+
+    @property
+    def group(self) -> int:
+        """How many games of a batch take turns at each stage of a step."""
+        return WIDTH if self.seats == 2 else 1
 
     @property
     def padded_width(self) -> int:
@@ -64,9 +70,18 @@ class Log(Record):
     order: Places
 
 
-class State(Record):
-    """One game, with every hidden card."""
+class Lap(Record):
+    """How far `laps` is to play a game: until `seat` has laid `cards` more, or to `last_round`."""
 
+    seat: int
+    cards: int
+    last_round: int
+
+
+class State(Record):
+    """One game, with every hidden card. What a plain round needs comes first, for the cache."""
+
+    cards: Rings
     key: int  # all of this game's chance follows from it
     rounds: int
     wars: int
@@ -85,14 +100,14 @@ class State(Record):
     aside: BySeat  # how many cards at the bottom of the ring are a side pile
     reshuffled: BySeat  # the size of a side pile that was shuffled in this round
     player: Annotated[Array, np.int32, "seats"]  # who sits in each seat, as the caller counts them
-    cards: Rings
     pot: Cards  # the taker's pile, then the next seat's, and so on
-    face_up: Annotated[Array, FLAG, "seats", "width"]  # by place in the pile
-    order: Places  # places in `pot`, in the order in which they go under
-    other_order: Places  # room to work out a second order
-    straight: Cards  # room to unwind a ring
+    lap: Lap
+    log: Log
     seed: int
     number: int
     deals: int  # how many games this record has begun
     announced: int  # the latest round that the players who follow the game were shown
-    log: Log
+    face_up: Annotated[Array, FLAG, "seats", "width"]  # by place in the pile; the first always is
+    order: Places  # places in `pot`, in the order in which they go under
+    other_order: Places  # room to work out a second order
+    straight: Cards  # room to unwind a ring

@@ -32,4 +32,4 @@ def score(decided: int) -> int:
 @inlined
 def is_terminal(decided: int) -> bool:
     """A game that was STOPPED could have gone on."""
-    return decided in (WON, LOST, DRAWN)
+    return (decided == WON) | (decided == LOST) | (decided == DRAWN)

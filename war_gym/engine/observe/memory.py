@@ -10,23 +10,27 @@ from war_gym.engine.compiler.records import Array
 from war_gym.engine.game.decks import pot_waiting, seat_after, seat_count
 from war_gym.engine.game.state import UNKNOWN
 from war_gym.engine.game.strategies import ACTION_COUNT, RANDOM
-from war_gym.engine.observe.parts import part
-from war_gym.engine.observe.sight import Sight, nth_seat
+from war_gym.engine.observe.parts import part, preparation
+from war_gym.engine.observe.sight import Group, Sight, belief_of, nth_seat
 from war_gym.engine.observe.table import write_actions
 from war_gym.rules import LOWEST_RANK
 
 
-@part(0, reads="belief")
-def lay_out_belief(_: Array, sight: Sight) -> None:
-    if sight.lens.sees_all:
-        see_everything(sight.belief, sight.game, sight.setup)
-    lay_out(sight.scratch.uncertainty, sight.game, sight.belief, sight.setup)
+@preparation()
+def lay_out_belief(_: Array, group: Group) -> None:
+    setup = group.tables.setups[0]
+    for member in range(group.size):
+        notes = group.scratch.notes[member]
+        game, belief = group.tables.games[notes.game], belief_of(group, notes)
+        if group.lens.sees_all:
+            see_everything(belief, game, setup)
+        lay_out(notes.uncertainty, game, belief, setup)
 
 
 @part(lambda rules: rules.players * rules.cards, needs=[lay_out_belief])
 def decks(out: Array, sight: Sight) -> None:
     """A vector at a time. A card whose place within a shuffle is unsure is negative."""
-    game, setup, laid_out, nothing = sight.game, sight.setup, sight.scratch.uncertainty, join(0, 0)
+    game, setup, laid_out, nothing = sight.game, sight.setup, sight.notes.uncertainty, join(0, 0)
     for turn in range(seat_count(game, setup)):
         seat, links = nth_seat(sight, turn), 0
         for depth in range(0, game.size[seat], LANES):
@@ -48,7 +52,7 @@ def decks(out: Array, sight: Sight) -> None:
 @part(lambda rules: rules.players, needs=[lay_out_belief])
 def strengths(out: Array, sight: Sight) -> None:
     """Each seat's share, with its pot. A card that is not known counts as the mean unseen one."""
-    game, setup, belief, laid_out = sight.game, sight.setup, sight.belief, sight.scratch.uncertainty
+    game, setup, belief, laid_out = sight.game, sight.setup, sight.belief, sight.notes.uncertainty
     seats, strength, unseen_strength = seat_count(game, setup), sight.lens.strength, 0
     for rank in range(LOWEST_RANK, setup.top_rank + 1 if belief.unseen_count else 0):
         unseen_strength += belief.unseen[rank] * strength[rank]

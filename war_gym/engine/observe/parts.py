@@ -4,7 +4,7 @@ A writer gets the span of the observation that is its own, full of zeros, and ca
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from war_gym.engine.compiler.jit import Function, inlined
@@ -18,8 +18,9 @@ class Part:
     name: str  # in a layout
     size: Callable[[Rules], int]
     write: Callable[..., Any]
-    needs: tuple[str, ...] = ()  # parts to run first; one of no size only prepares the scratch
+    needs: tuple[str, ...] = ()  # preparations to run first
     reads: Literal["table", "belief", "log", "search"] = "table"
+    prepares: bool = False
 
 
 PARTS: dict[str, Part] = {}  # by the name of the writer
@@ -45,6 +46,20 @@ def part(
         writer = write if reads == "search" else inlined(write)
         sized = size if callable(size) else lambda _: size
         PARTS[key] = Part(name or key, sized, writer, tuple(need.__name__ for need in needs), reads)
+        return writer
+
+    return declare
+
+
+def preparation(*, needs: Sequence[Any] = ()) -> Callable[[Function], Function]:
+    """Declare work on the viewers' beliefs that parts need: `prepare(_, group)` fills the notes.
+
+    It is given a whole group of games, so that they can take turns.
+    """
+
+    def declare(prepare: Function) -> Function:
+        writer = part(0, needs=needs, reads="belief")(prepare)
+        PARTS[prepare.__name__] = replace(PARTS[prepare.__name__], prepares=True)
         return writer
 
     return declare

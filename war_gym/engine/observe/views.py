@@ -1,6 +1,6 @@
 """A view is a list of parts. Its layout, and all that it needs of a batch, follow from them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -9,13 +9,13 @@ import numpy as np
 
 from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.jit import inlined
-from war_gym.engine.compiler.records import Array, Rows, dtype_of
+from war_gym.engine.compiler.lanes import prefetch
+from war_gym.engine.compiler.records import Array, dtype_of
 from war_gym.engine.compiler.spans import SPAN, span_caller
-from war_gym.engine.game.setup import Setup
-from war_gym.engine.game.state import State
+from war_gym.engine.game.state import SHAPES
 from war_gym.engine.game.strength import Strengths, strength_by_rank
 from war_gym.engine.observe.parts import PARTS, with_needs
-from war_gym.engine.observe.sight import Lens, LensShape, Scratch, Sight
+from war_gym.engine.observe.sight import Group, Lens, LensShape, Notes, Sight, belief_of
 from war_gym.engine.search.settings import Search
 from war_gym.limits import one_of
 from war_gym.rules import Rules
@@ -30,17 +30,14 @@ class View:
     search: Search | None = None  # for the parts that read one
     half_regret: float = 0  # the loss of strength that shows as a regret of one half
 
-    def _reads(self, source: str) -> bool:
-        return any(PARTS[key].reads == source for key in with_needs(self.parts))
-
     @cached_property
     def remembers(self) -> bool:
         """Whether the viewer's seat must keep a belief."""
-        return self._reads("belief") and not self.sees_all
+        return "belief" in _sources(self.parts) and not self.sees_all
 
     @cached_property
     def needs_log(self) -> bool:
-        return self._reads("log")
+        return "log" in _sources(self.parts)
 
     def layout(self, rules: Rules) -> dict[str, slice]:
         """Where each part lies."""
@@ -62,16 +59,23 @@ class View:
             yield self.layout(rules)[part.name], part.write(values, self)
 
 
+_BELIEF_BYTES = dtype_of(Belief, SHAPES[0]).itemsize
 _WRITERS = {key: part.write for key, part in PARTS.items() if part.reads != "search"}
-_write_parts = span_caller(_WRITERS)
+_prepare = span_caller({key: write for key, write in _WRITERS.items() if PARTS[key].prepares})
+_write_parts = span_caller({key: each for key, each in _WRITERS.items() if not PARTS[key].prepares})
+
+
+def _sources(keys: Iterable[str]) -> set[str]:
+    return {"table", *(PARTS[key].reads for key in with_needs(keys))}
 
 
 @lru_cache(maxsize=256)
 def make_lens(view: View, rules: Rules, deck: tuple[int, ...]) -> Array:
     """The view as compiled code reads it. Nothing may write to the result."""
     wanted, layout = with_needs(view.parts) & set(_WRITERS), view.layout(rules)
-    # Its dtype decides which writers are compiled. All views without a log share one.
-    shared = set() if view.needs_log else {key for key in _WRITERS if PARTS[key].reads != "log"}
+    # Its dtype decides which writers are compiled. Views that read the same things share one.
+    sources = _sources(wanted)
+    shared = set() if view.needs_log else {key for key in _WRITERS if _sources([key]) <= sources}
     spans = np.dtype([(key, SPAN) for key in _WRITERS if key in wanted | shared])
     lenses = np.zeros(1, dtype_of(Lens, LensShape(spans)))
     lens, strength = lenses[0], strength_by_rank(view.strengths, deck)
@@ -86,17 +90,24 @@ def make_lens(view: View, rules: Rules, deck: tuple[int, ...]) -> Array:
 
 
 @inlined
-def write_view(
-    out: Array,
-    game: State,
-    seat: int,
-    beliefs: Rows[Belief],
-    setup: Setup,
-    lens: Lens,
-    scratch: Scratch,
-) -> None:
+def write_views(views: Array, group: Group) -> None:
     """All but the parts that read a search, which are left at 0."""
-    for index in range(len(out)):
-        out[index] = 0
-    belief = beliefs[seat] if lens.remembers else scratch.truth
-    _write_parts(out, lens.spans, Sight(game, seat, belief, setup, lens, scratch))
+    _prepare(views[0], group.lens.spans, group)
+    setup, lens = group.tables.setups[0], group.lens
+    for member in range(group.size):
+        notes = group.scratch.notes[member]
+        out, game = views[notes.row], group.tables.games[notes.game]
+        _prefetch(views, group, notes)
+        for index in range(len(out)):
+            out[index] = 0
+        sight = Sight(game, notes.seat, belief_of(group, notes), setup, lens, notes)
+        _write_parts(out, lens.spans, sight)
+
+
+@inlined
+def _prefetch(views: Array, group: Group, notes: Notes) -> None:
+    """For the next group. Here there is enough work between one request and the next."""
+    beliefs, ahead = group.tables.beliefs, len(group.scratch.notes)
+    prefetch(views, notes.row + ahead, views.strides[0])
+    if group.lens.remembers:
+        prefetch(beliefs, notes.game + ahead, _BELIEF_BYTES)

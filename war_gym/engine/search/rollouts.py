@@ -9,17 +9,21 @@ from war_gym.engine.belief.habits import likely_habits
 from war_gym.engine.belief.tables import Tables
 from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.belief.uncertainty import lay_out, list_runs
-from war_gym.engine.belief.worlds import World, make_world
+from war_gym.engine.belief.worlds import begin_world, guess_world
+from war_gym.engine.compiler.columns import WIDTH
 from war_gym.engine.compiler.jit import compiled, inlined, kernel
 from war_gym.engine.compiler.records import Array
 from war_gym.engine.game.chance import swap
 from war_gym.engine.game.decks import copy_position, place, seat_count
+from war_gym.engine.game.laps import finish_laps, settle
 from war_gym.engine.game.orders import arrange, first_alike
+from war_gym.engine.game.pairs import has_short_cuts
+from war_gym.engine.game.rounds import fight
 from war_gym.engine.game.setup import Setup
-from war_gym.engine.game.simulator import play_cards
-from war_gym.engine.game.state import WAITING, State
+from war_gym.engine.game.state import PLAYING, WAITING, State
 from war_gym.engine.game.strategies import ACTION_COUNT, SMF
 from war_gym.engine.game.strength import deck_strength
+from war_gym.engine.search.pairs import UNSETTLED, tally
 from war_gym.engine.search.settings import Bench, Workspace
 
 
@@ -61,8 +65,15 @@ def _make_worlds(room: Workspace, game: State, belief: Belief, setup: Setup) -> 
         habits = likely_habits(game, seat) & game.fits_all[seat]
         certain &= seat == game.taker or (habits != 0 and habits & (habits - 1) == 0)
     count = 1 if certain else len(room.worlds)
-    for sample in range(count):
-        make_world(room.worlds[sample], game, uncertainty, setup, sample)
+    bench = room.benches[0]
+    for first in range(0, count, WIDTH):
+        worlds = room.worlds[first : min(first + WIDTH, count)]
+        for index in range(len(worlds)):
+            guess_world(worlds[index], game, uncertainty, setup, first + index)
+            begin_world(bench.blocks, index, worlds[index], game, setup)
+        finish_laps(bench.blocks, worlds, setup, (1 << len(worlds)) - 1)
+        for index in range(len(worlds)):
+            room.strengths[first + index] = deck_strength(worlds[index], game.taker, bench.strength)
     return count
 
 
@@ -98,25 +109,46 @@ def _appraise(room: Workspace, count: int, game: State, setup: Setup) -> float:
     A war can reach the cards behind the pot, whose order the taker will also get to choose. So a
     world with a war is tried with those cards both ways round, and the better way overall counts.
     """
-    bench, as_guessed, turned = room.benches[0], 0, 0
+    bench, taker, as_guessed, turned = room.benches[0], game.taker, 0, 0
     for sample in range(count):
-        world = room.worlds[sample]
-        strength = _rollout(bench, world, game, setup, 0)
+        world, before = room.worlds[sample], room.strengths[sample]
+        for slot in range(game.pot_size):
+            at = place(world, taker, world.lap.cards + slot)
+            world.cards[taker, at] = game.pot[game.order[slot]]
+        behind = world.lap.cards + game.pot_size
+        strength, reaches_behind = _weigh(bench, world, setup, behind, before)
         as_guessed += strength
-        if bench.trial.wars != world.game.wars:
-            strength = _rollout(bench, world, game, setup, bench.follow_up_cards)
+        if reaches_behind:
+            _turn_pairs(world, behind, bench.follow_up_cards)
+            strength, _ = _weigh(bench, world, setup, behind, before)
+            _turn_pairs(world, behind, bench.follow_up_cards)
         turned += strength
     return float(np.float32(max(as_guessed, turned) / count))
 
 
+@inlined
+def _turn_pairs(world: State, first: int, cards: int) -> None:
+    taker = world.lap.seat
+    for depth in range(first, min(first + cards, world.size[taker] - 1), 2):
+        swap(world.cards[taker], place(world, taker, depth), place(world, taker, depth + 1))
+
+
+@inlined
+def _weigh(bench: Bench, world: State, setup: Setup, cards: int, before: int) -> tuple[int, bool]:
+    """The taker's strength after laying `cards`, and whether a war may have taken more."""
+    if has_short_cuts(world, setup):
+        gain, laid = tally(world, setup, cards, bench.strength)
+        if laid != UNSETTLED:
+            return before + gain, laid > cards
+    return _rollout(bench, world, setup, cards), bench.trial.wars != world.wars
+
+
 @compiled
-def _rollout(bench: Bench, world: World, game: State, setup: Setup, turned_cards: int) -> int:
-    trial, taker = bench.trial, game.taker
-    copy_position(trial, world.game, setup)
-    for slot in range(game.pot_size):
-        trial.cards[taker, place(trial, taker, world.above + slot)] = game.pot[game.order[slot]]
-    behind = world.above + game.pot_size
-    for depth in range(behind, min(behind + turned_cards, trial.size[taker] - 1), 2):
-        swap(trial.cards[taker], place(trial, taker, depth), place(trial, taker, depth + 1))
-    play_cards(trial, setup, taker, behind, True)
+def _rollout(bench: Bench, world: State, setup: Setup, cards: int) -> int:
+    trial, taker = bench.trial, world.lap.seat
+    copy_position(trial, world, setup)
+    while cards > 0 and trial.status == PLAYING:
+        fight(trial, setup)
+        cards -= trial.laid[taker]
+        settle(trial, setup)
     return deck_strength(trial, taker, bench.strength)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from war_gym.engine.belief.uncertainty import Uncertainty
-from war_gym.engine.belief.worlds import World
-from war_gym.engine.compiler.records import Record, Rows, dtype_of
+from war_gym.engine.compiler.records import Array, Record, Rows, blank
+from war_gym.engine.game.blocks import Blocks
 from war_gym.engine.game.state import Shape, State
 from war_gym.engine.game.strength import StrengthByRank, Strengths, strength_by_rank
 
@@ -30,16 +30,19 @@ class Bench(Record):
     strength: StrengthByRank
     uncertainty: Uncertainty
     trial: State
+    blocks: Blocks
 
 
 class Workspace(NamedTuple):
     benches: Rows[Bench]  # one
-    worlds: Rows[World]
+    worlds: Rows[State]
+    strengths: Array  # by world: of the taker's deck, before the pot is played
 
 
 def make_workspace(search: Search, shape: Shape, deck: tuple[int, ...]) -> Workspace:
-    benches = np.zeros(1, dtype_of(Bench, shape))
+    benches = blank(Bench, shape, 1)
     benches["strength"] = strength_by_rank(search.strengths, deck)
     for name in ("follow_up_cards", "swap_passes", "longest_swapped_pot"):
         benches[name] = getattr(search, name)
-    return Workspace(benches, np.zeros(search.samples, dtype_of(World, shape)))
+    worlds = blank(State, shape, search.samples)
+    return Workspace(benches, worlds, np.zeros(search.samples, np.int64))

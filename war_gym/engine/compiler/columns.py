@@ -1,0 +1,128 @@
+"""A small number for each of 32 games, in one value. As an LLVM vector, it runs anywhere.
+
+The operators work game by game, as NumPy's do, and take a plain number for either side. A
+comparison gives -1 for true and 0 for false, so `number & condition` is the number or 0.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from war_gym.engine.compiler.lanes import address, primitive, splat
+
+WIDTH = 32
+_VECTOR = ir.VectorType(ir.IntType(16), WIDTH)
+_FLAGS = ir.VectorType(ir.IntType(1), WIDTH)
+
+
+class _ColumnType(types.Type):
+    pass
+
+
+@register_model(_ColumnType)
+class _ColumnModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+_column = _ColumnType("column")
+
+
+def _define(function: Any, build: Callable[[Any, Any, Any], Any]) -> None:
+    """Let compiled code call `function` on two columns, or on a column and a number."""
+
+    def result_type(left: Any, right: Any) -> Any:
+        return _column if _column in (left, right) else None
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def widened(value: Any, kind: Any) -> Any:
+            if kind == _column:
+                return value
+            return splat(builder, context.cast(builder, value, kind, types.int16), WIDTH)
+
+        return build(builder, *map(widened, values, signature.args))
+
+    type_callable(function)(lambda _: result_type)
+    for kinds in ((_column, _column), (_column, types.Integer), (types.Integer, _column)):
+        lower_builtin(function, *kinds)(emit)
+
+
+def _comparison(sign: str) -> Callable[[Any, Any, Any], Any]:
+    return lambda builder, *values: builder.sext(builder.icmp_signed(sign, *values), _VECTOR)
+
+
+def least(one: Any, other: Any) -> Any:
+    """`min`, game by game."""
+    raise NotImplementedError("it is for compiled code")
+
+
+_define(operator.add, ir.IRBuilder.add)
+_define(operator.sub, ir.IRBuilder.sub)
+_define(operator.mul, ir.IRBuilder.mul)
+_define(operator.and_, ir.IRBuilder.and_)
+_define(operator.or_, ir.IRBuilder.or_)
+_define(operator.xor, ir.IRBuilder.xor)
+_define(operator.lshift, ir.IRBuilder.shl)  # both shifts must be by 0 to 15
+_define(operator.rshift, ir.IRBuilder.lshr)
+_define(operator.lt, _comparison("<"))
+_define(operator.ge, _comparison(">="))
+_define(operator.eq, _comparison("=="))
+_define(operator.ne, _comparison("!="))
+_define(least, lambda builder, *values: builder.select(builder.icmp_signed("<", *values), *values))
+
+
+@primitive
+def read(_: Any, numbers: Any) -> Any:
+    """A row of 32 int16."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_start(context, builder, signature, values[0]), align=2)
+
+    return _column(numbers), emit
+
+
+@primitive
+def write(_: Any, numbers: Any, column: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[1], _start(context, builder, signature, values[0]), align=2)
+
+    return types.void(numbers, _column), emit
+
+
+def _start(context: Any, builder: Any, signature: Any, row: Any) -> Any:
+    return address(context, builder, signature, (row, ir.IntType(64)(0)), _VECTOR, WIDTH)
+
+
+@primitive
+def count_each(_: Any, column: Any) -> Any:
+    """How many bits each number has set."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.ctpop.v{WIDTH}i16"
+        return builder.call(builder.module.declare_intrinsic(name, fnty=kind), values)
+
+    return _column(_column), emit
+
+
+@primitive
+def from_set(_: Any, games: Any) -> Any:
+    """The condition that holds for a set of games, a bit each."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        flags = builder.bitcast(builder.trunc(values[0], ir.IntType(WIDTH)), _FLAGS)
+        return builder.sext(flags, _VECTOR)
+
+    return _column(types.int64), emit
+
+
+@primitive
+def to_set(_: Any, condition: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        flags = builder.icmp_signed("<", values[0], _VECTOR(None))
+        return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), ir.IntType(64))
+
+    return types.int64(_column), emit
