@@ -130,7 +130,7 @@ class Batch:
     def observe(self, asked: Array, view: View, seat: int | None = None) -> Array:
         """The views of `seat`, or by default of each pot's taker."""
         seats, lens = self._seats(asked, seat), make_lens(view, self.rules, self.deck)
-        views = np.empty((len(asked), view.size(self.rules)), np.float32)
+        views = np.zeros((len(asked), view.size(self.rules)), np.float32)
         turns.observe(self._tables, lens, self._scratch, asked, seats, views)
         self._add_search(views, view, asked, seats)
         return views

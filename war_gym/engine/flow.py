@@ -4,26 +4,33 @@
 """
 
 from war_gym.engine.belief.habits import forget_habits, note_habit
-from war_gym.engine.belief.pairs import watch_pair, watch_pair_go_under
+from war_gym.engine.belief.pairs import watch_pair, watch_pair_go_under, watch_pair_wait
 from war_gym.engine.belief.tracking import Belief, clear, watch_fight, watch_pick_up
 from war_gym.engine.compiler.jit import compiled, inlined
+from war_gym.engine.compiler.lanes import store_wide
 from war_gym.engine.compiler.records import Rows
 from war_gym.engine.game.decks import card, deal, seat_count
-from war_gym.engine.game.log import log_pair, log_round
+from war_gym.engine.game.log import log_pair, log_round, log_war
 from war_gym.engine.game.orders import arrange, matching_actions
 from war_gym.engine.game.pairs import (
     actions_matching_pair,
+    can_pick_up_pair,
     has_short_cuts,
-    is_pair,
+    lay_pair,
+    leave_pair_waiting,
     put_pair_under,
     puts_loser_first,
-    turn_up_pair,
+    waiting_pair,
 )
 from war_gym.engine.game.placing import is_forced, settle_card
-from war_gym.engine.game.rounds import fight, put_under
+from war_gym.engine.game.quick import fight_quickly
+from war_gym.engine.game.rounds import put_under
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import LIMIT, NOBODY, PLAYING, WAITING, State
 from war_gym.engine.game.strategies import AS_ORDERED, ASK, HAS_SHORT_CUT, ORDERED, RANDOM
+from war_gym.engine.game.wars import actions_matching_war, is_small_war, order_war, put_war_under
+
+_ASKED_OR_SHORT_CUT = HAS_SHORT_CUT << -ASK | 1  # bit 0 is ASK
 
 
 @compiled
@@ -41,68 +48,77 @@ def start(game: State, beliefs: Rows[Belief], setup: Setup, seed: int, number: i
 def advance(game: State, beliefs: Rows[Belief], setup: Setup, strategy: int) -> None:
     """Pick up a waiting pot by `strategy`, then play until the game ends or a player is asked."""
     while True:
-        if has_short_cuts(game, setup) and len(beliefs) == 0:
-            strategy = _play_pairs(game, beliefs, 0, setup, strategy)  # compiled without watchers
-        elif has_short_cuts(game, setup):
-            strategy = _play_pairs(game, beliefs, len(beliefs), setup, strategy)
         if game.status == WAITING:
             if strategy == ASK:
                 return
-            pick_up_any(game, beliefs, setup, strategy)
-            if has_short_cuts(game, setup):
-                continue
+            _pick_up(game, beliefs, setup, strategy)
+        if has_short_cuts(game, setup):
+            play_pairs(game, beliefs, len(beliefs), setup)
         if game.status != PLAYING or (setup.seat_0_ends_game and game.size[0] == 0):
             return
         if game.rounds == setup.max_rounds:
             game.status = LIMIT
             return
-        _fight_any(game, beliefs, setup)
+        _fight(game, beliefs, setup)
         strategy = game.strategy[max(game.taker, 0)] + 0  # a draw has no taker
 
 
 @inlined
-def _play_pairs(
-    game: State, beliefs: Rows[Belief], observers: int, setup: Setup, strategy: int
-) -> int:
-    """`advance` as far as the short cuts go. Return the strategy for a pot that is left waiting."""
-    taker = game.taker & 1
-    if game.status == WAITING:
-        if strategy == ASK or not (is_pair(game) & HAS_SHORT_CUT >> strategy):
-            return strategy
-        _pick_up_pair(game, beliefs, observers, setup, taker, strategy)
+def play_pairs(game: State, beliefs: Rows[Belief], observers: int, setup: Setup) -> None:
+    """Play on until a pair waits for a player who is asked, or the short cuts can go no further."""
     while game.status == PLAYING and game.rounds != setup.max_rounds:
         card_0, card_1 = card(game, 0, 0), card(game, 1, 0)
-        if card_0 == card_1:
-            break
+        taker, high, low = int(card_1 > card_0), max(card_0, card_1), min(card_0, card_1)
+        strategy = game.strategy[taker] + 0
+        if card_0 == card_1 or not _ASKED_OR_SHORT_CUT >> (strategy - ASK) & 1:
+            return
         for observer in range(observers):
             watch_pair(beliefs[observer], game, card_0, card_1)
-        taker = turn_up_pair(game, card_0, card_1)
-        strategy = game.strategy[taker] + 0
-        if strategy == ASK or not HAS_SHORT_CUT >> strategy & 1:
-            break
-        _pick_up_pair(game, beliefs, observers, setup, taker, strategy)
-    return strategy
+        lay_pair(game)
+        if strategy == ASK:
+            leave_pair_waiting(game, taker, high, low)
+            for observer in range(observers):
+                watch_pair_wait(beliefs[observer], high, low)
+            return
+        pick_up_pair(game, beliefs, observers, setup, (taker, high, low), strategy)
 
 
 @inlined
-def _pick_up_pair(
-    game: State, beliefs: Rows[Belief], observers: int, setup: Setup, taker: int, strategy: int
+def pick_up_pair(
+    game: State,
+    beliefs: Rows[Belief],
+    observers: int,
+    setup: Setup,
+    pair: tuple[int, int, int],
+    strategy: int,
 ) -> None:
+    """`pair` is the taker, the higher card and the lower."""
+    taker, high, low = pair
     shuffled, loser_first = strategy == RANDOM, puts_loser_first(game, strategy)
     for observer in range(observers):
-        watch_pair_go_under(beliefs[observer], game, taker, loser_first, shuffled)
+        watch_pair_go_under(beliefs[observer], game, taker, high, low, loser_first, shuffled)
     note_habit(game, taker, actions_matching_pair(loser_first, shuffled), True)
     if setup.logging:
-        log_pair(game, loser_first, shuffled)
-    put_pair_under(game, taker, loser_first)
+        log_pair(game, taker, high, low, loser_first, shuffled)
+    put_pair_under(game, taker, high, low, loser_first)
 
 
 @compiled
-def _fight_any(game: State, beliefs: Rows[Belief], setup: Setup) -> None:
-    fight(game, setup)
+def _fight(game: State, beliefs: Rows[Belief], setup: Setup) -> None:
+    fight_quickly(game, setup)
     if game.status == WAITING:
         for observer in range(len(beliefs)):
             watch_fight(beliefs[observer], game, setup, observer == game.taker)
+
+
+@inlined
+def _pick_up(game: State, beliefs: Rows[Belief], setup: Setup, strategy: int) -> None:
+    if can_pick_up_pair(game, setup, strategy):
+        pick_up_pair(game, beliefs, len(beliefs), setup, waiting_pair(game), strategy)
+    elif has_short_cuts(game, setup) and is_small_war(game, strategy):
+        _pick_up_war(game, beliefs, setup, strategy)
+    else:
+        pick_up_any(game, beliefs, setup, strategy)
 
 
 @compiled
@@ -123,6 +139,18 @@ def pick_up_any(game: State, beliefs: Rows[Belief], setup: Setup, strategy: int)
     if setup.logging:
         log_round(game, setup, shuffled)
     put_under(game, setup)
+
+
+@inlined
+def _pick_up_war(game: State, beliefs: Rows[Belief], setup: Setup, action: int) -> None:
+    order = order_war(game, action)
+    store_wide(game.order, 0, order)
+    note_habit(game, game.taker, actions_matching_war(game, action), False)
+    for observer in range(len(beliefs)):
+        watch_pick_up(beliefs[observer], game, action == RANDOM)
+    if setup.logging:
+        log_war(game, order, action == RANDOM)
+    put_war_under(game, order)
 
 
 @compiled

@@ -8,12 +8,13 @@ from war_gym.engine.belief.tables import Tables
 from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.bits import pop_lowest
 from war_gym.engine.compiler.jit import compiled, inlined, kernel
-from war_gym.engine.compiler.lanes import prefetch
+from war_gym.engine.compiler.lanes import clear_rows, prefetch
 from war_gym.engine.compiler.records import CACHE_LINE, Array, Record, Rows, dtype_of
-from war_gym.engine.flow import advance, place_card, start
+from war_gym.engine.flow import advance, pick_up_pair, place_card, play_pairs, start
 from war_gym.engine.game.chance import SEATING, below, draw
 from war_gym.engine.game.decks import pot_waiting, seat_count
 from war_gym.engine.game.orders import arrange
+from war_gym.engine.game.pairs import can_pick_up_pair, has_short_cuts, waiting_pair
 from war_gym.engine.game.placing import is_forced
 from war_gym.engine.game.rounds import end_in_draw, stall
 from war_gym.engine.game.setup import Setup
@@ -95,31 +96,103 @@ def step(
     span: tuple[int, int],
 ) -> int:
     """Take the episodes of `span` as far as they can go. Return how many wait for an opponent."""
-    held, notes = 0, scratch[0].notes
-    for first in range(span[0], span[1], len(notes)):
-        members, occasion = (1 << min(len(notes), span[1] - first)) - 1, call
-        while members:
-            shown = ended = 0
-            while members:
-                member, members = pop_lowest(members)
-                index = first + member
-                stage = course.slots[index].stage
-                if occasion == RESUME and (stage == READY) | (stage == OVER):
-                    continue
-                _prefetch(tables, course, index + _AHEAD)
-                if not _take_step(tables, course, report, occasion, index):
-                    held += 1
-                    continue
-                notes[shown].game, notes[shown].seat, notes[shown].row = index, 0, index
-                shown += 1
-                ended |= (course.slots[index].stage == UNDEALT) << member
-            write_views(views, Group(tables, course.lenses[0], scratch[0], shown))
-            members, occasion = ended, RESUME  # which deals them again
-            while ended:
-                member, ended = pop_lowest(ended)
-                for place in range(views.shape[1]):
-                    report.final_views[first + member, place] = views[first + member, place]
+    room, setup, plan, held = scratch[0], tables.setups[0], course.plans[0], 0
+    tries_plain = call == ACT and not (plan.by_card | plan.notes_choices)
+    for first in range(span[0], span[1], len(room.games)):
+        end = min(first + len(room.games), span[1])
+        if call != RESUME:
+            _clear(report, views, first, end)
+        plain, fresh, begun = 0, (1 << end - first) - 1, 0
+        if tries_plain and has_short_cuts(tables.games[first], setup):
+            plain, fresh, begun = _take_plain_steps(tables, course, report, room, first, end)
+        while plain | fresh | begun:
+            shown, ended = plain, 0
+            for occasion, members in ((call, fresh), (RESUME, begun)):
+                while members:
+                    member, members = pop_lowest(members)
+                    index, slot = first + member, course.slots[first + member]
+                    if occasion == RESUME and (slot.stage == READY) | (slot.stage == OVER):
+                        continue
+                    if _take_step(tables, course, report, occasion, index):
+                        room.games[shown] = room.rows[shown] = index
+                        shown += 1
+                        ended |= (slot.stage == UNDEALT) << member
+                    else:
+                        held += 1
+            write_views(views, Group(tables, 0, course.lenses[0], room, shown, plain))
+            plain, fresh, begun = 0, 0, ended  # to resume them is to deal them again
+            _keep_final_views(report, views, first, ended)
     return held
+
+
+@inlined
+def _clear(report: Report, views: Array, first: int, end: int) -> None:
+    clear_rows(views, first, end)
+    clear_rows(report.rewards, first, end)
+    for flags in (report.terminated, report.truncated, report.won):
+        clear_rows(flags, first, end)
+
+
+@inlined
+def _keep_final_views(report: Report, views: Array, first: int, ended: int) -> None:
+    while ended:
+        member, ended = pop_lowest(ended)
+        final, view = report.final_views[first + member], views[first + member]
+        for place in range(len(view)):
+            final[place], view[place] = view[place], 0
+
+
+@compiled
+def _take_plain_steps(
+    tables: Tables, course: Course, report: Report, room: Scratch, first: int, end: int
+) -> tuple[int, int, int]:
+    """A short cut for steps that have no war, and after which the game goes on.
+
+    Return how many it listed in `room`; and two sets: the games that it left alone, and those whose
+    steps it began.
+    """
+    if len(tables.beliefs[first]):
+        return _plain_steps(tables, len(tables.beliefs[first]), course, report, room, first, end)
+    return _plain_steps(tables, 0, course, report, room, first, end)  # compiled without observers
+
+
+@inlined
+def _plain_steps(
+    tables: Tables,
+    observers: int,
+    course: Course,
+    report: Report,
+    room: Scratch,
+    first: int,
+    end: int,
+) -> tuple[int, int, int]:
+    setup, plan = tables.setups[0], course.plans[0]
+    last_asked, is_shaped = int(plan.by_round), plan.shaping_scale != 0
+    listed = fresh = begun = 0
+    for index in range(first, end):
+        _prefetch(tables, course, index + _AHEAD)
+        game, beliefs, slot = tables.games[index], tables.beliefs[index], course.slots[index]
+        waits = (slot.stage == READY) & (game.status == WAITING)
+        strategy = _strategy_for_pot(game, course, index) if waits else ASK
+        if strategy == ASK or not can_pick_up_pair(game, setup, strategy):
+            fresh |= 1 << index - first
+            continue
+        pick_up_pair(game, beliefs, observers, setup, waiting_pair(game), strategy)
+        play_pairs(game, beliefs, observers, setup)
+        if (
+            game.status != WAITING
+            or game.taker > last_asked
+            or is_shaped
+            or slot.steps + 1 == plan.max_steps
+        ):
+            slot.stage = MOVING
+            begun |= 1 << index - first
+            continue
+        slot.steps, slot.shown_round = slot.steps + 1, game.rounds
+        report.rounds[index], report.wars[index] = game.rounds, game.wars
+        room.games[listed] = room.rows[listed] = index
+        listed += 1
+    return listed, fresh, begun
 
 
 @inlined
@@ -136,9 +209,6 @@ def _take_step(tables: Tables, course: Course, report: Report, call: int, index:
     """Return False if the step cannot be closed until an opponent has answered."""
     game, beliefs, slot = tables.games[index], tables.beliefs[index], course.slots[index]
     setup, plan, strategy = tables.setups[0], course.plans[0], ASK
-    if call != RESUME:
-        report.rewards[index] = 0
-        report.terminated[index] = report.truncated[index] = report.won[index] = False
     if call == ACT:
         slot.stage = UNDEALT if slot.stage == OVER else MOVING
         if slot.stage == MOVING:
@@ -170,9 +240,15 @@ def _act(game: State, beliefs: Rows[Belief], setup: Setup, course: Course, index
         place_card(game, beliefs, setup, action)
     if plan.notes_choices and game.taker == 0:
         _note_choice(game, setup, plan, course.slots[index], course.choices[index], action)
-    if plan.by_round:  # no branch on who took the pot
+    return ASK if plan.by_card else _strategy_for_pot(game, course, index)
+
+
+@inlined
+def _strategy_for_pot(game: State, course: Course, index: int) -> int:
+    action = course.actions[index]
+    if course.plans[0].by_round:  # no branch on who took the pot
         return action + (course.pool[game.player[1]] - action) * game.taker
-    return ASK if plan.by_card else action
+    return action
 
 
 @compiled

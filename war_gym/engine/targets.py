@@ -5,7 +5,8 @@ from war_gym.engine.compiler.bits import pop_lowest
 from war_gym.engine.compiler.jit import inlined, kernel
 from war_gym.engine.compiler.records import Array, Rows
 from war_gym.engine.game.decks import card
-from war_gym.engine.game.laps import begin_lap, finish_laps, settle
+from war_gym.engine.game.laps import begin_lap, finish_laps
+from war_gym.engine.game.quick import settle
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import ENDLESS, PLAYING, WAITING, State
 from war_gym.engine.game.strategies import ASK, SMF

@@ -47,13 +47,15 @@ def observe(
     seats: Array,
     views: Array,
 ) -> None:
-    notes = scratch[0].notes
-    for first in range(0, len(asked), len(notes)):
-        size = min(len(notes), len(asked) - first)
-        for row in range(first, first + size):
-            wanted = notes[row - first]
-            wanted.game, wanted.seat, wanted.row = asked[row], seats[row], row
-        write_views(views, Group(tables, lenses[0], scratch[0], size))
+    room = scratch[0]
+    for seat in range(tables.setups[0].players):
+        row = 0
+        while row < len(asked):
+            size = 0
+            while row < len(asked) and size < len(room.games):
+                room.games[size], room.rows[size] = asked[row], row
+                size, row = size + (seats[row] == seat), row + 1
+            write_views(views, Group(tables, seat, lenses[0], room, size, 0))
 
 
 @kernel

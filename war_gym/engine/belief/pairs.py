@@ -12,8 +12,11 @@ def watch_pair(belief: Belief, game: State, card_0: int, card_1: int) -> None:
     """Take in the two top cards, which are about to be turned up."""
     _see_top(belief, game, 0, card_0)
     _see_top(belief, game, 1, card_1)
-    belief.pot[0], belief.pot[1] = max(card_0, card_1), min(card_0, card_1)
-    belief.muddled[0] = belief.muddled[1] = False
+
+
+@inlined
+def watch_pair_wait(belief: Belief, high: int, low: int) -> None:
+    belief.pot[0], belief.pot[1], belief.muddled[0], belief.muddled[1] = high, low, False, False
 
 
 @inlined
@@ -45,10 +48,9 @@ def _search_run(belief: Belief, game: State, seat: int, rank: int) -> None:
 
 @inlined
 def watch_pair_go_under(
-    belief: Belief, game: State, taker: int, loser_first: int, shuffled: bool
+    belief: Belief, game: State, taker: int, high: int, low: int, loser_first: int, shuffled: bool
 ) -> None:
     first, second = place(game, taker, game.size[taker]), place(game, taker, game.size[taker] + 1)
-    seen_first = loser_first * (not shuffled)
-    one, other = game.pot[seen_first], game.pot[1 - seen_first]
-    belief.cards[taker, first], belief.cards[taker, second] = one, other
+    exchange = (high - low) * loser_first * (not shuffled)
+    belief.cards[taker, first], belief.cards[taker, second] = high - exchange, low + exchange
     belief.joined[taker, first], belief.joined[taker, second] = shuffled, False

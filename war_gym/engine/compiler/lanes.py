@@ -70,6 +70,28 @@ def store(_: Any, row: Any, index: Any, lanes: Any) -> Any:
 
 
 @primitive
+def store_wide(_: Any, row: Any, index: Any, lanes: Any) -> Any:
+    """Into a row of 16-bit numbers."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        wide = ir.VectorType(ir.IntType(16), LANES)
+        pointer = address(context, builder, signature, values, wide, LANES)
+        builder.store(builder.zext(values[2], wide), pointer, align=2)
+
+    return types.void(row, types.int64, _lanes), emit
+
+
+@primitive
+def total(_: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wide, name = ir.VectorType(_INDEX, LANES), f"llvm.vector.reduce.add.v{LANES}i32"
+        add_up = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(_INDEX, [wide]))
+        return builder.zext(builder.call(add_up, [builder.zext(values[0], wide)]), _INT)
+
+    return types.int64(_lanes), emit
+
+
+@primitive
 def join(_: Any, low: Any, high: Any) -> Any:
     """Two halves side by side."""
 
@@ -174,6 +196,22 @@ def store_levels(
         builder.store(levels, address(context, builder, signature, values, floats, LANES), align=4)
 
     return types.void(out, types.int64, _lanes, types.int64, types.int64, types.float32), emit
+
+
+@primitive
+def clear_rows(_: Any, array: Any, first: Any, end: Any) -> Any:
+    """`array[first:end] = 0` for a contiguous array, in one sweep."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        items = context.make_array(signature.args[0])(context, builder, values[0])
+        length, stride = (builder.extract_value(each, 0) for each in (items.shape, items.strides))
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, builder.sub(values[2], _INT(1)), length)
+        start = builder.bitcast(items.data, cgutils.voidptr_t)
+        size = builder.mul(builder.sub(values[2], values[1]), stride)
+        cgutils.memset(builder, builder.gep(start, [builder.mul(values[1], stride)]), size, 0)
+
+    return (types.void(array, types.int64, types.int64), emit) if array.layout == "C" else None
 
 
 @primitive

@@ -34,14 +34,12 @@ from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import WIN, State
 from war_gym.engine.game.strategies import (
     ACTION_COUNT,
-    BACKWARDS,
     BY_CHANCE,
     HAS_SHORT_CUT,
-    INTERLEAVED,
     LOSER_FIRST,
-    MINE_LAST,
     RANDOM,
 )
+from war_gym.engine.game.wars import ordered, vectors
 
 BLOCK = LANES // 2  # seat 0's cards fill the low lanes, and seat 1's the high ones
 NO_COINS = 2**14  # more rounds than a ring has room for
@@ -92,29 +90,23 @@ class Blocks(Record):
     members: int
 
 
-def _shuffles(rows: list[list[int]]) -> Array:
-    return np.array([row + [0] * (LANES - len(row)) for row in rows], np.uint8).ravel()
-
-
 def _war_order(action: int, taker: int, pile: int) -> list[int]:
-    leader = taker ^ MINE_LAST >> action & 1
-    lanes = BLOCK * np.array([[leader], [1 - leader]]) + np.arange(pile)
-    order = lanes.ravel("F" if INTERLEAVED >> action & 1 else "C").tolist()
-    return order[::-1] if BACKWARDS >> action & 1 else order
+    piles = range(pile), range(BLOCK, BLOCK + pile)
+    return ordered(action, piles[taker], piles[1 - taker])
 
 
 _SETS = range(1 << BLOCK)
 # By a set of rounds: exchange the two cards of those rounds; pack those rounds' pairs together.
-EXCHANGE = _shuffles(
+EXCHANGE = vectors(
     [[lane ^ BLOCK * (rounds >> lane % BLOCK & 1) for lane in range(LANES)] for rounds in _SETS]
 )
-PACK = _shuffles(
+PACK = vectors(
     [
         [at + side for at in range(BLOCK) if rounds >> at & 1 for side in (0, BLOCK)]
         for rounds in _SETS
     ]
 )
-WAR_ORDERS = _shuffles(
+WAR_ORDERS = vectors(
     [
         _war_order(action, taker, pile)
         for pile in range(BLOCK + 1)

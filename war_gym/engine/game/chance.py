@@ -74,13 +74,16 @@ def shuffle_cards(row: Array, first: int, count: int, key: int) -> None:
         swap(row, first + last, first + below(bits, last + 1))
         swap(row, first + last - 1, first + below(bits >> 32, last))
         last -= 2
-    cards = load(row, first)
-    while last > 0:
+    store(row, first, shuffle_vector(load(row, first), last + 1, key))
+
+
+@inlined
+def shuffle_vector(cards: Array, count: int, key: int) -> Array:
+    for last in range(count - 1, 0, -2):
         bits = draw(key, DEAL, last)
         cards = permute(cards, load(_SWAPS, (last * LANES + below(bits, last + 1)) * LANES))
         cards = permute(cards, load(_SWAPS, ((last - 1) * LANES + below(bits >> 32, last)) * LANES))
-        last -= 2
-    store(row, first, cards)
+    return cards
 
 
 @inlined

@@ -95,6 +95,14 @@ def load_around(ring: Array, at: int) -> Array:
 
 
 @inlined
+def store_around(ring: Array, at: int, cards: Array) -> None:
+    """The reverse of `load_around`. It may also spoil the vector's length that follows."""
+    vectors, rotated = len(ring) - LANES, permute(cards, load(ROTATIONS, -at & (LANES - 1)))
+    store(ring, at & vectors, blend(load(ring, at & vectors), rotated, at & (LANES - 1)))
+    store(ring, (at + LANES) & vectors, rotated)
+
+
+@inlined
 def straighten(target: Array, ring: Array, top: int, size: int) -> None:
     """Copy a deck to the start of another row."""
     count = SMALL_DECK if len(ring) <= SMALL_RING else size  # a constant takes no branches

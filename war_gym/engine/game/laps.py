@@ -8,11 +8,11 @@ from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.records import Rows
 from war_gym.engine.game.blocks import Blocks, enter, leave, play_block
 from war_gym.engine.game.decks import card
-from war_gym.engine.game.orders import arrange
 from war_gym.engine.game.pairs import has_short_cuts
-from war_gym.engine.game.rounds import fight, put_under, take_back
+from war_gym.engine.game.quick import fight_quickly, settle
+from war_gym.engine.game.rounds import take_back
 from war_gym.engine.game.setup import Setup
-from war_gym.engine.game.state import DRAW, PLAYING, WAITING, State
+from war_gym.engine.game.state import DRAW, PLAYING, State
 
 
 @inlined
@@ -58,7 +58,7 @@ def _play_round(game: State, setup: Setup) -> bool:
     is_full_war = (card(game, 0, 0) == card(game, 1, 0)) & (pile <= min(game.size[0], game.size[1]))
     if has_short_cuts(game, setup) & is_full_war & (pile > lap.cards):
         return False
-    fight(game, setup)
+    fight_quickly(game, setup)
     if game.laid[lap.seat] > lap.cards:
         if game.status != DRAW:
             take_back(game, setup)
@@ -67,11 +67,3 @@ def _play_round(game: State, setup: Setup) -> bool:
     lap.cards -= game.laid[lap.seat]
     settle(game, setup)
     return True
-
-
-@inlined
-def settle(game: State, setup: Setup) -> None:
-    """Let the taker's fixed strategy pick up the pot, if there is one."""
-    if game.status == WAITING:
-        arrange(game, setup, game.strategy[game.taker] + 0, game.order)
-        put_under(game, setup)

@@ -1,7 +1,9 @@
 """Keep a round for those who are shown it once the next one lies on the table."""
 
 from war_gym.engine.compiler.jit import compiled, inlined
-from war_gym.engine.game.decks import seat_after, seat_count
+from war_gym.engine.compiler.lanes import blend, load, store, store_wide
+from war_gym.engine.compiler.records import Array
+from war_gym.engine.game.decks import load_around, seat_after, seat_count
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import State
 
@@ -21,10 +23,24 @@ def log_round(game: State, setup: Setup, shuffled: bool) -> None:
 
 
 @inlined
-def log_pair(game: State, loser_first: int, shuffled: bool) -> None:
+def log_pair(
+    game: State, taker: int, high: int, low: int, loser_first: int, shuffled: bool
+) -> None:
     """The short cut for a pot of `pairs`."""
     log = game.log
-    log.number, log.taker, log.size, log.shuffled = game.rounds, game.taker, 2, shuffled
+    log.number, log.taker, log.size, log.shuffled = game.rounds, taker, 2, shuffled
+    log.pot[0], log.pot[1] = high, low
     for at in range(2):
-        log.laid[at], log.pot[at], log.face_up[at] = 1, game.pot[at], True
-        log.order[at] = at ^ loser_first
+        log.laid[at], log.face_up[at], log.order[at] = 1, True, at ^ loser_first
+
+
+@inlined
+def log_war(game: State, order: Array, shuffled: bool) -> None:
+    """The short cut for a pot of `wars`."""
+    log, taker, mine = game.log, game.taker, game.laid[game.taker] + 0
+    log.number, log.taker, log.size, log.shuffled = game.rounds, taker, game.pot_size, shuffled
+    log.laid[0], log.laid[1] = game.laid[0], game.laid[1]
+    others = load_around(game.face_up[1 - taker], -mine)
+    store(log.face_up, 0, blend(load(game.face_up[taker], 0), others, mine))
+    store(log.pot, 0, load(game.pot, 0))
+    store_wide(log.order, 0, order)

@@ -9,7 +9,7 @@ from war_gym.engine.game.chance import coin
 from war_gym.engine.game.decks import place
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import PLAYING, WAITING, WIN, State
-from war_gym.engine.game.strategies import BY_CHANCE, LOSER_FIRST, ORDERED, RANDOM
+from war_gym.engine.game.strategies import BY_CHANCE, HAS_SHORT_CUT, LOSER_FIRST, ORDERED, RANDOM
 
 
 @inlined
@@ -18,22 +18,32 @@ def has_short_cuts(game: State, setup: Setup) -> bool:
 
 
 @inlined
-def is_pair(game: State) -> bool:
-    """Whether the waiting pot is that of such a round."""
-    return (game.pot_size == 2) & (game.pot[0] != game.pot[1])
+def can_pick_up_pair(game: State, setup: Setup, strategy: int) -> bool:
+    """Whether the waiting pot is that of such a round, and `strategy` has a short cut."""
+    is_pair = (game.pot_size == 2) & (game.pot[0] != game.pot[1])
+    return bool(has_short_cuts(game, setup) & is_pair & HAS_SHORT_CUT >> strategy & 1)
 
 
 @inlined
-def turn_up_pair(game: State, card_0: int, card_1: int) -> int:
-    """Fight a round whose top cards differ, and return its taker."""
-    top_0, top_1, taker = place(game, 0, 1), place(game, 1, 1), int(card_1 > card_0)
-    game.top[0], game.top[1], game.laid[0], game.laid[1] = top_0, top_1, 1, 1
+def waiting_pair(game: State) -> tuple[int, int, int]:
+    """The taker, the higher card and the lower."""
+    return game.taker & 1, game.pot[0] + 0, game.pot[1] + 0
+
+
+@inlined
+def lay_pair(game: State) -> None:
+    """Begin a round whose top cards differ."""
+    top_0, top_1 = place(game, 0, 1), place(game, 1, 1)
+    game.top[0], game.top[1] = top_0, top_1
     game.size[0] -= 1
     game.size[1] -= 1
     game.rounds += 1
-    game.pot[0], game.pot[1] = max(card_0, card_1), min(card_0, card_1)
+
+
+@inlined
+def leave_pair_waiting(game: State, taker: int, high: int, low: int) -> None:
+    game.laid[0], game.laid[1], game.pot[0], game.pot[1] = 1, 1, high, low
     game.status, game.taker, game.pot_size, game.placed = WAITING, taker, 2, 0
-    return taker
 
 
 @inlined
@@ -44,13 +54,12 @@ def puts_loser_first(game: State, strategy: int) -> int:
 
 
 @inlined
-def put_pair_under(game: State, taker: int, loser_first: int) -> None:
-    size_0, size_1, high, low = game.size[0] + 0, game.size[1] + 0, game.pot[0], game.pot[1]
+def put_pair_under(game: State, taker: int, high: int, low: int, loser_first: int) -> None:
+    size_0, size_1 = game.size[0] + 2 - 2 * taker, game.size[1] + 2 * taker
     bottom, wrap = game.top[taker] + game.size[taker], len(game.cards[0]) - 1
     game.cards[taker, (bottom + loser_first) & wrap] = high
     game.cards[taker, (bottom + 1 - loser_first) & wrap] = low
-    size_0, size_1 = size_0 + 2 - 2 * taker, size_1 + 2 * taker
-    game.size[0], game.size[1] = size_0, size_1
+    game.size[0], game.size[1], game.taker = size_0, size_1, taker
     game.status = PLAYING if min(size_0, size_1) else WIN
 
 

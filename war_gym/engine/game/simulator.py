@@ -6,9 +6,9 @@ from war_gym.engine.compiler.jit import compiled, inlined, kernel
 from war_gym.engine.compiler.records import Array, Rows
 from war_gym.engine.game.blocks import Blocks
 from war_gym.engine.game.decks import card, copy_position, deal, seat_count
-from war_gym.engine.game.laps import begin_lap, finish_laps, settle, take_turns
+from war_gym.engine.game.laps import begin_lap, finish_laps, take_turns
+from war_gym.engine.game.quick import fight_quickly, settle
 from war_gym.engine.game.results import write_result
-from war_gym.engine.game.rounds import fight
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import CYCLE, ENDLESS, LIMIT, PLAYING, State
 
@@ -102,7 +102,7 @@ def _finish(game: State, landmark: State, origin: State, setup: Setup, last_roun
 @compiled
 def _play_until(game: State, setup: Setup, last_round: int) -> None:
     while game.status == PLAYING and game.rounds < last_round:
-        fight(game, setup)
+        fight_quickly(game, setup)
         settle(game, setup)
 
 

@@ -1,5 +1,7 @@
 """The parts that say what the pot will meet, in one world."""
 
+import numpy as np
+
 from war_gym.engine.belief.worlds import begin_world, guess_world
 from war_gym.engine.compiler.bits import pop_lowest
 from war_gym.engine.compiler.jit import inlined
@@ -15,32 +17,37 @@ from war_gym.engine.observe.parts import part, preparation
 from war_gym.engine.observe.sight import FORECAST_PLACES, Forecast, Group, Sight
 from war_gym.rules import LOWEST_RANK
 
+# By the places that a war takes: -1 for each card face down, and 1 for the one that decides.
+_WAR_AHEAD = np.eye(FORECAST_PLACES + 2, FORECAST_PLACES, -1, np.float32)
+_WAR_AHEAD -= np.tri(FORECAST_PLACES + 2, FORECAST_PLACES, -2, np.float32)
+
 
 @preparation(needs=[lay_out_belief])
 def make_forecast(_: Array, group: Group) -> None:
     worlds, blocks = group.scratch.worlds, group.scratch.blocks
-    setup, guessed = group.tables.setups[0], 0
+    games, setup, guessed = group.tables.games, group.tables.setups[0], 0
     for member in range(group.size):
-        notes = group.scratch.notes[member]
-        game, forecast = group.tables.games[notes.game], notes.forecast
+        notes, game = group.scratch.notes[member], games[group.scratch.games[member]]
+        forecast = notes.forecast
         forecast.war_cards = forecast.decisive[0] = forecast.decisive[1] = 0
         store(forecast.rivals, 0, join(0, 0))
-        if game.status == WAITING and game.taker == notes.seat and not setup.side_piles:
+        if game.status == WAITING and game.taker == group.seat and not setup.side_piles:
             guess_world(worlds[member], game, notes.uncertainty, setup, 0)
             begin_world(blocks, member, worlds[member], game, setup)
             guessed |= 1 << member
     finish_laps(blocks, worlds, setup, guessed)
     while guessed:
         member, guessed = pop_lowest(guessed)
-        notes = group.scratch.notes[member]
-        _read_forecast(notes.forecast, worlds[member], group.tables.games[notes.game], setup)
+        game = games[group.scratch.games[member]]
+        _read_forecast(group.scratch.notes[member].forecast, worlds[member], game, setup)
 
 
 @inlined
 def _read_forecast(forecast: Forecast, world: State, game: State, setup: Setup) -> None:
     above = world.lap.cards
     first, stake, rivals = above + game.placed, setup.face_down + 1, forecast.rivals
-    forecast.war_cards = ((above + stake - 1) // stake * stake + 1 - first) * (above > 0)
+    if above:
+        forecast.war_cards = (above + stake - 1) // stake * stake + 1 - first
     strongest = nothing = join(0, 0)
     for turn in range(1, seat_count(game, setup)):
         seat = seat_after(game, setup, game.taker, turn)
@@ -71,8 +78,9 @@ def meets_strength(out: Array, sight: Sight) -> None:
 @part(FORECAST_PLACES, needs=[make_forecast])
 def war_ahead(out: Array, sight: Sight) -> None:
     war_cards = sight.notes.forecast.war_cards
-    for ahead in range(min(war_cards, FORECAST_PLACES)):
-        out[ahead] = 1 if ahead == war_cards - 1 else -1
+    row = max(0, min(war_cards, FORECAST_PLACES + 1))
+    for ahead in range(FORECAST_PLACES):
+        out[ahead] = _WAR_AHEAD[row, ahead]
 
 
 @part(4, needs=[make_forecast])

@@ -5,9 +5,19 @@ import numpy as np
 from war_gym.engine.belief.habits import likely_habits
 from war_gym.engine.belief.tracking import see_everything
 from war_gym.engine.belief.uncertainty import first_bits, lay_out
-from war_gym.engine.compiler.lanes import LANES, equal, join, load, store_levels
+from war_gym.engine.compiler.jit import inlined
+from war_gym.engine.compiler.lanes import (
+    LANES,
+    blend,
+    equal,
+    join,
+    load,
+    permute,
+    store_levels,
+    total,
+)
 from war_gym.engine.compiler.records import Array
-from war_gym.engine.game.decks import pot_waiting, seat_after, seat_count
+from war_gym.engine.game.decks import SMALL_DECK, pot_waiting, seat_after, seat_count
 from war_gym.engine.game.state import UNKNOWN
 from war_gym.engine.game.strategies import ACTION_COUNT, RANDOM
 from war_gym.engine.observe.parts import part, preparation
@@ -20,8 +30,8 @@ from war_gym.rules import LOWEST_RANK
 def lay_out_belief(_: Array, group: Group) -> None:
     setup = group.tables.setups[0]
     for member in range(group.size):
-        notes = group.scratch.notes[member]
-        game, belief = group.tables.games[notes.game], belief_of(group, notes)
+        notes, belief = group.scratch.notes[member], belief_of(group, member)
+        game = group.tables.games[group.scratch.games[member]]
         if group.lens.sees_all:
             see_everything(belief, game, setup)
         lay_out(notes.uncertainty, game, belief, setup)
@@ -63,15 +73,30 @@ def strengths(out: Array, sight: Sight) -> None:
     rest = sight.lens.total_strength - unseen_strength  # spares a walk through the longest deck
     for turn in range(1, seats + 1):
         seat = seat_after(game, setup, longest, turn)
-        known, unknown = rest if turn == seats else 0, laid_out.holes_of[seat] + 0
-        for depth in range(game.size[seat] if turn < seats else 0):
-            known += strength[laid_out.cards[seat, depth]]
-        for index in range(pot_waiting(game)):
-            known += strength[belief.pot[index]] * (seat == game.taker and turn < seats)
+        known = rest if turn == seats else _known_strength(sight, seat)
+        unknown = laid_out.holes_of[seat] + 0
+        for index in range(2 if sight.plain else pot_waiting(game)):
+            known += strength[belief.pot[index]] * ((seat == game.taker) & (turn < seats))
             unknown += (seat == game.taker) & (belief.pot[index] == UNKNOWN)
         rest -= known
         share = (np.float32(known) + np.float32(unknown) * per_unknown) * sight.lens.per_strength
         out[seat_after(game, setup, seat, seats - sight.seat)] = min(np.float32(1), share)
+
+
+@inlined
+def _known_strength(sight: Sight, seat: int) -> int:
+    """Of a deck that is not the longest. In the two-seat shape that fits in two vectors."""
+    lens, cards = sight.lens, sight.notes.uncertainty.cards[seat]
+    size, known = sight.game.size[seat] + 0, 0
+    if len(sight.game.top) == 2 and lens.fits_bytes:
+        for depth in range(0, SMALL_DECK // 2, LANES):
+            ranks = blend(load(cards, depth), join(0, 0), size - depth)
+            for byte in range(2):
+                known += total(permute(load(lens.strength_bytes[byte], 0), ranks)) << 8 * byte
+    else:
+        for depth in range(size):
+            known += lens.strength[cards[depth]]
+    return known
 
 
 @part(lambda rules: rules.distinct_ranks, needs=[lay_out_belief])

@@ -11,7 +11,7 @@ from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.lanes import LANES
 from war_gym.engine.compiler.records import Array, Float32, Record, Rows
 from war_gym.engine.game.blocks import Blocks
-from war_gym.engine.game.decks import seat_after
+from war_gym.engine.game.decks import pile_size, seat_after
 from war_gym.engine.game.setup import FloatByRank, Setup
 from war_gym.engine.game.state import WAITING, State
 from war_gym.engine.game.strength import StrengthByRank
@@ -30,19 +30,18 @@ class Forecast(Record):
 
 
 class Notes(Record):
-    """Which view is wanted, and room to work it out."""
+    """Room to work out one view."""
 
-    game: int  # its index in the batch
-    seat: int
-    row: int  # of the views
     forecast: Forecast
     uncertainty: Uncertainty
     truth: Belief
 
 
 class Scratch(Record):
-    """Room for a group of views."""
+    """Room for a group of views: for each, the index of its game and its row of the output."""
 
+    games: Annotated[Array, np.int64, "group"]
+    rows: Annotated[Array, np.int64, "group"]
     notes: Annotated[Rows[Notes], Notes, "group"]
     worlds: Annotated[Rows[State], State, "group"]
     blocks: Blocks
@@ -58,9 +57,11 @@ class Lens(Record):
     spans: Annotated[Any, "spans"]  # where each part lies
     sees_all: bool
     remembers: bool
+    fits_bytes: bool  # whether `strength_bytes` has every rank
     total_strength: int
     per_strength: Float32
     strength: StrengthByRank
+    strength_bytes: Annotated[Array, np.uint8, 2, LANES]  # low and high, for ranks below LANES
     relative_strength: FloatByRank
 
 
@@ -71,20 +72,30 @@ class Sight(NamedTuple):
     setup: Setup
     lens: Lens
     notes: Notes
+    plain: bool  # a pair waits, and the last round was plain too. Writers are compiled both ways
 
 
 class Group(NamedTuple):
-    """The views that the first `size` of the scratch's notes ask for."""
+    """The first `size` views that the scratch lists, of which the first `plain` are known so."""
 
     tables: Tables
+    seat: int
     lens: Lens
     scratch: Scratch
     size: int
+    plain: int
 
 
 @inlined
-def belief_of(group: Group, notes: Notes) -> Belief:
-    return group.tables.beliefs[notes.game][notes.seat] if group.lens.remembers else notes.truth
+def belief_of(group: Group, member: int) -> Belief:
+    if group.lens.remembers:
+        return group.tables.beliefs[group.scratch.games[member]][group.seat]
+    return group.scratch.notes[member].truth
+
+
+@inlined
+def laid_by(sight: Sight, seat: int) -> int:
+    return 1 if sight.plain else pile_size(sight.game, seat)
 
 
 @inlined

@@ -4,10 +4,10 @@ import numpy as np
 
 from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.records import Array
-from war_gym.engine.game.decks import card, pile_size, seat_count
+from war_gym.engine.game.decks import card, seat_count
 from war_gym.engine.game.strategies import ACTION_COUNT
 from war_gym.engine.observe.parts import part
-from war_gym.engine.observe.sight import Sight, is_my_pot, nth_seat
+from war_gym.engine.observe.sight import Sight, is_my_pot, laid_by, nth_seat
 
 PILE_PLACES = 9  # a double war under the paper's rules
 # A set of actions as a row of flags.
@@ -31,7 +31,7 @@ def write_piles(out: Array, sight: Sight, places: int) -> None:
     sees_all = sight.lens.sees_all | (sight.seat == game.taker)
     for turn in range(seat_count(game, sight.setup)):
         seat = nth_seat(sight, turn)
-        laid = pile_size(game, seat)
+        laid = laid_by(sight, seat)
         out[turn * places] = level[card(game, seat, -laid) * (laid > 0)]
         for index in range(1, min(laid, places)):
             if sees_all or game.face_up[seat, index]:
@@ -41,7 +41,7 @@ def write_piles(out: Array, sight: Sight, places: int) -> None:
 @part(lambda rules: rules.players)
 def pile_sizes(out: Array, sight: Sight) -> None:
     for turn in range(seat_count(sight.game, sight.setup)):
-        out[turn] = sight.setup.per_card[pile_size(sight.game, nth_seat(sight, turn))]
+        out[turn] = sight.setup.per_card[laid_by(sight, nth_seat(sight, turn))]
 
 
 @part(lambda rules: rules.players)

@@ -9,13 +9,13 @@ import numpy as np
 
 from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.jit import inlined
-from war_gym.engine.compiler.lanes import prefetch
+from war_gym.engine.compiler.lanes import LANES, prefetch
 from war_gym.engine.compiler.records import Array, dtype_of
 from war_gym.engine.compiler.spans import SPAN, span_caller
 from war_gym.engine.game.state import SHAPES
 from war_gym.engine.game.strength import Strengths, strength_by_rank
 from war_gym.engine.observe.parts import PARTS, with_needs
-from war_gym.engine.observe.sight import Group, Lens, LensShape, Notes, Sight, belief_of
+from war_gym.engine.observe.sight import Group, Lens, LensShape, Sight, belief_of
 from war_gym.engine.search.settings import Search
 from war_gym.limits import one_of
 from war_gym.rules import Rules
@@ -84,6 +84,8 @@ def make_lens(view: View, rules: Rules, deck: tuple[int, ...]) -> Array:
         lens["spans"][key] = True, span.start, span.stop - span.start
     lens["sees_all"], lens["remembers"] = view.sees_all, view.remembers
     lens["strength"], lens["relative_strength"] = strength, strength / strength.max()
+    lens["strength_bytes"] = np.divmod(strength[:LANES], 256)[::-1]
+    lens["fits_bytes"] = max(deck) < LANES and 0 <= strength.min() <= strength.max() < 256**2
     lens["total_strength"] = strength[list(deck)].sum()
     lens["per_strength"] = 1 / lens["total_strength"]
     return lenses
@@ -91,23 +93,19 @@ def make_lens(view: View, rules: Rules, deck: tuple[int, ...]) -> Array:
 
 @inlined
 def write_views(views: Array, group: Group) -> None:
-    """All but the parts that read a search, which are left at 0."""
+    """Into rows of zeros. The parts that read a search are left so."""
     _prepare(views[0], group.lens.spans, group)
-    setup, lens = group.tables.setups[0], group.lens
-    for member in range(group.size):
-        notes = group.scratch.notes[member]
-        out, game = views[notes.row], group.tables.games[notes.game]
-        _prefetch(views, group, notes)
-        for index in range(len(out)):
-            out[index] = 0
-        sight = Sight(game, notes.seat, belief_of(group, notes), setup, lens, notes)
-        _write_parts(out, lens.spans, sight)
+    for member in range(group.plain):
+        _write_view(views, group, member, True)
+    for member in range(group.plain, group.size):
+        _write_view(views, group, member, False)
 
 
 @inlined
-def _prefetch(views: Array, group: Group, notes: Notes) -> None:
-    """For the next group. Here there is enough work between one request and the next."""
-    beliefs, ahead = group.tables.beliefs, len(group.scratch.notes)
-    prefetch(views, notes.row + ahead, views.strides[0])
-    if group.lens.remembers:
-        prefetch(beliefs, notes.game + ahead, _BELIEF_BYTES)
+def _write_view(views: Array, group: Group, member: int, plain: bool) -> None:
+    tables, lens, scratch = group.tables, group.lens, group.scratch
+    index, belief, notes = scratch.games[member], belief_of(group, member), scratch.notes[member]
+    if lens.remembers:  # for the next group: here there is work enough between two requests
+        prefetch(tables.beliefs, index + len(scratch.games), _BELIEF_BYTES)
+    sight = Sight(tables.games[index], group.seat, belief, tables.setups[0], lens, notes, plain)
+    _write_parts(views[scratch.rows[member]], lens.spans, sight)

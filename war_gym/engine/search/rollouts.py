@@ -15,10 +15,10 @@ from war_gym.engine.compiler.jit import compiled, inlined, kernel
 from war_gym.engine.compiler.records import Array
 from war_gym.engine.game.chance import swap
 from war_gym.engine.game.decks import copy_position, place, seat_count
-from war_gym.engine.game.laps import finish_laps, settle
+from war_gym.engine.game.laps import finish_laps
 from war_gym.engine.game.orders import arrange, first_alike
 from war_gym.engine.game.pairs import has_short_cuts
-from war_gym.engine.game.rounds import fight
+from war_gym.engine.game.quick import fight_quickly, settle
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import PLAYING, WAITING, State
 from war_gym.engine.game.strategies import ACTION_COUNT, SMF
@@ -148,7 +148,7 @@ def _rollout(bench: Bench, world: State, setup: Setup, cards: int) -> int:
     trial, taker = bench.trial, world.lap.seat
     copy_position(trial, world, setup)
     while cards > 0 and trial.status == PLAYING:
-        fight(trial, setup)
+        fight_quickly(trial, setup)
         cards -= trial.laid[taker]
         settle(trial, setup)
     return deck_strength(trial, taker, bench.strength)
