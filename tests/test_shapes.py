@@ -9,7 +9,7 @@ import pytest
 from tables import random_rules
 
 from war_gym import Rules, play_game, simulate
-from war_gym.engine import STRATEGIES, batch
+from war_gym.engine import STRATEGIES, batch, simulation
 from war_gym.engine.game.state import SHAPES
 
 
@@ -17,10 +17,15 @@ def in_two_shapes(monkeypatch, work):
     """The work as it is done unforced, which must be by the short cuts, and by the general code."""
     chosen, choose = [], batch.smallest_shape
     with monkeypatch.context() as patch:
-        patch.setattr(batch, "smallest_shape", lambda *of: chosen.append(choose(*of)) or chosen[-1])
+
+        def choose_by(chooser):
+            for module in (batch, simulation):
+                patch.setattr(module, "smallest_shape", chooser)
+
+        choose_by(lambda *of: chosen.append(choose(*of)) or chosen[-1])
         quick = work()
         assert set(chosen) == {SHAPES[0]}
-        patch.setattr(batch, "smallest_shape", lambda *_: SHAPES[-1])
+        choose_by(lambda *_: SHAPES[-1])
         return quick, work()
 
 

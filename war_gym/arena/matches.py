@@ -89,7 +89,7 @@ class Match:
             results, game = self.play(number, 1)
         if record and self.all_fixed:  # only the simulator can tell where a cycle begins
             recording = record_game(self, number, int(results.rounds[0]))[0]
-        return Game.of(results, [game.deck(seat) for seat in batch.game(0).seats], recording)
+        return Game.of(results, [game.deck(seat) for seat in game.seats], recording)
 
 
 def play_game(

@@ -6,11 +6,11 @@ from war_gym.engine.batch import signed
 from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.columns import WIDTH
 from war_gym.engine.compiler.records import blank
-from war_gym.engine.game import state
 from war_gym.engine.game.blocks import Blocks
 from war_gym.engine.game.results import Results
 from war_gym.engine.game.setup import give_decks, make_setup
 from war_gym.engine.game.simulator import play_games
+from war_gym.engine.game.state import State, smallest_shape
 from war_gym.engine.game.strategies import is_by_chance
 from war_gym.engine.reading import Reader
 from war_gym.rules import Rules
@@ -28,10 +28,10 @@ def simulate_fixed(
 ) -> tuple[Results, Reader]:
     """Play the games `numbers` of `seed`. If that is one game, the reader has it."""
     deck = tuple(deck or rules.deck)
-    shape, count = state.smallest_shape(rules.players, deck), 1
+    shape, count = smallest_shape(rules.players, deck), 1
     if shape.seats == 2:
         shape, count = shape._replace(ring=LONG_RING), min(len(numbers), WIDTH)
-    records, setups = blank(state.State, shape, count + 2), make_setup(rules, deck).copy()
+    records, setups = blank(State, shape, count + 2), make_setup(rules, deck).copy()
     records["strategy"][:, : rules.players] = strategies
     give_decks(setups, decks)
     by_chance = bool(setups["side_piles"][0]) or any(map(is_by_chance, strategies))

@@ -54,7 +54,7 @@ def _callee(function: Callable[..., Any], forceinline: bool) -> Any:
 
 
 def _plain(kind: Any) -> Any:
-    is_narrow = isinstance(kind, numba.types.Integer) and kind.bitwidth < 64
+    is_narrow = isinstance(kind, numba.types.Integer) and cast(Any, kind).bitwidth < 64
     return numba.types.int64 if is_narrow else numba.types.unliteral(kind)
 
 

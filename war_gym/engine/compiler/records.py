@@ -5,7 +5,7 @@ A class is never instantiated: compiled code gets the items of an array of `dtyp
 
 import math
 from functools import cache
-from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, get_args, get_type_hints
+from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, get_args, get_type_hints, overload
 
 import numpy as np
 
@@ -26,7 +26,13 @@ class Record:
 class Rows(Protocol[Item]):
     """An array of records."""
 
+    @overload
     def __getitem__(self, index: int, /) -> Item: ...
+
+    @overload
+    def __getitem__(self, indexes: slice, /) -> "Rows[Item]": ...
+
+    def __setitem__(self, index: int, copied: Record, /) -> None: ...
 
     def __len__(self) -> int: ...
 
@@ -46,7 +52,7 @@ def dtype_of(record: type[Record], shape: Any = None) -> np.dtype[Any]:
     return np.dtype(layout, align=True)
 
 
-def blank(record: type[Record], shape: Any, *lengths: int) -> Array:
+def blank(record: type, shape: Any, *lengths: int) -> Array:
     """An array of records, all zeros, that starts on a cache line."""
     dtype = dtype_of(record, shape)
     size = math.prod(lengths) * dtype.itemsize
@@ -62,7 +68,7 @@ def _field(hint: Any, shape: Any) -> Any:
     if hint in (int, bool):
         return np.int64 if hint is int else np.bool_
     if isinstance(hint, type):
-        return dtype_of(hint, shape) if issubclass(hint, Record) else hint
+        return dtype_of(hint, shape) if Record in hint.__mro__ else hint
     item, *lengths = (
         getattr(shape, each) if isinstance(each, str) else each for each in get_args(hint)[1:]
     )
