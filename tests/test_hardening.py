@@ -152,7 +152,7 @@ def stepped(action, env_id="War-v0", size=None):
         (lambda: compare([], "SMF"), "empty"),
         (lambda: Counter(0), "samples must be at least 1"),
         (lambda: gymnasium.make("War-v0", observation="all"), "unknown observation"),
-        (lambda: gymnasium.make("WarFree-v0", observation="lookahead"), "lacks it"),
+        (lambda: gymnasium.make("WarFree-v0", observation="lookahead"), "lacks the .look"),
         (lambda: gymnasium.make("War-v0", rules=Rules(max_rounds=None)), "needs a round limit"),
         (lambda: gymnasium.make("War-v0").reset(options={"decks": [[14] * 5, [2]]}), "rank 14"),
         (lambda: stepped(9), "from 0 to 8"),
