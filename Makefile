@@ -80,6 +80,14 @@ results:
 against-nine-%: .venv/installed
 	$(EVALUATE) --players $* --games 3000 --csv results/$@.csv
 
+.PHONY: apprentice
+apprentice: .venv/installed
+	$(PYTHON) train/imitate.py --steps 8000000 --checkpoint-every 1000000 --test-games 2000 --out runs/Apprentice
+	cp runs/Apprentice/card.json runs/Apprentice/weights.safetensors runs/Apprentice/curve.csv agents/Apprentice
+
+never-met-%: .venv/installed
+	$(EVALUATE) --players $* --opponents Casual LowFirst --games 1000 --csv results/$@.csv
+
 seeds:
 	$(PYTHON) train/ppo.py --opponent SMF --seeds 3 --checkpoint-every 65536 --out runs/seeds/ppo-SMF
 	$(PYTHON) train/ppo.py --opponent SML --seeds 3 --checkpoint-every 65536 --out runs/seeds/ppo-SML
@@ -108,6 +116,10 @@ best-response:
 findings:
 	$(PYTHON) -m war_gym.studies.findings
 
+.PHONY: example-search
+example-search: .venv/installed
+	$(EVALUATE) --players agents/search.py:best_on_guesses --opponents Random --games 1000 --csv results/example-search.csv
+
 .PHONY: piles
 piles: .venv/installed
 	$(PYTHON) -m war_gym.studies.piles
@@ -123,6 +135,7 @@ recall-agents: .venv/installed
 
 recall: .venv/installed
 	$(PYTHON) -m war_gym.studies.recall
+	$(PYTHON) -m war_gym.studies.findings
 
 .PHONY: exact
 exact: .venv/installed

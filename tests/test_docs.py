@@ -6,7 +6,7 @@ import pytest
 from tables import ROOT, python, succeeded
 
 from war_gym.arena.tables import read_csv
-from war_gym.studies import exact, findings
+from war_gym.studies import exact, findings, recall_tables
 
 PAGES = {
     path: path.read_text(encoding="utf-8")
@@ -50,8 +50,18 @@ def test_the_findings_page_is_up_to_date_and_the_readme_agrees():
         name for name, table in findings.tables(ROOT / "results").items() if table not in page
     ] == []
     assert findings.readme_table(ROOT / "results") in PAGES[ROOT / "README.md"]
+
+
+def test_the_benchmark_page_is_up_to_date_and_the_readme_agrees():
+    for task in recall_tables.TASKS:
+        assert recall_tables.table(ROOT / "results", task) in PAGES[ROOT / "docs/benchmark.md"]
+    assert recall_tables.readme_table(ROOT / "results") in PAGES[ROOT / "README.md"]
+
+
+def test_the_readme_quotes_only_figures_that_have_their_method_in_the_manual():
+    pages = PAGES[ROOT / "docs/findings.md"] + PAGES[ROOT / "docs/benchmark.md"]
     quoted = re.findall(r"[\d.]+% \([\d.-]+\)", PAGES[ROOT / "README.md"])
-    assert quoted and [figure for figure in quoted if figure not in page] == []
+    assert quoted and [figure for figure in quoted if figure not in pages] == []
 
 
 def test_the_page_on_exact_play_is_up_to_date():

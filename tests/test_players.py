@@ -140,7 +140,8 @@ def test_strong_players_stay_strong(player, opponent, games, floor):
 
 
 def test_shipped_agents_are_small_and_say_how_they_were_made():
-    assert list(shipped_agents()) == ["Champion", "PPO-SMF", "Recall-Medium"]
+    recall = "Recall-Easy", "Recall-Hard", "Recall-Medium"
+    assert list(shipped_agents()) == ["Apprentice", "Champion", "PPO-SMF", *recall]
     for name, folder in shipped_agents().items():
         card = load_card(folder)
         assert (folder / WEIGHTS).stat().st_size < 2_000_000

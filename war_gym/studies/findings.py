@@ -6,6 +6,7 @@ from war_gym import cli
 from war_gym.arena import figures
 from war_gym.arena.estimate import percent, rating
 from war_gym.engine import ACTIONS
+from war_gym.studies import recall_tables
 from war_gym.studies.curves import draw_curves
 from war_gym.studies.headline import draw_headline, headline_table
 from war_gym.studies.pages import fill, markdown
@@ -118,7 +119,7 @@ def shuffles(results: Path) -> str:
 
 
 def tables(results: Path) -> dict[str, str]:
-    never_met = csv_rows(results / "never-met.csv")
+    never_met = csv_rows(*sorted(results.glob("never-met*.csv")))
     return {
         "against-nine": against_nine(against_nine_rows(results)),
         "never-met": win_rates(never_met, "player", "opponent", "Player", "v "),
@@ -149,6 +150,7 @@ def main() -> None:
     for name, table in tables(results).items():
         fill(page, name, table)
     fill(readme, "headline", readme_table(results))
+    fill(readme, "recall", recall_tables.readme_table(results))
     draw(results)
     cli.say(f"Updated {page}, {readme} and their figures")
 

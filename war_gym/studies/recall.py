@@ -3,14 +3,13 @@
 import runpy
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import mean
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from war_gym import cli, solve
 from war_gym.arena import figures
-from war_gym.arena.estimate import Estimate, percent
+from war_gym.arena.estimate import Estimate
 from war_gym.arena.evaluation import compare
 from war_gym.arena.tables import read_csv, write_csv
 from war_gym.engine import STRATEGIES
@@ -20,6 +19,7 @@ from war_gym.limits import one_of, whole
 from war_gym.players.lookup import PlayerLike, shipped_agents
 from war_gym.players.storage import CURVE, load_card
 from war_gym.studies import pages
+from war_gym.studies.recall_tables import EXACT, FIXED, FORGETFUL, SHIPPED, table
 from war_gym.studies.recurrent_speed import SCRIPT
 from war_gym.studies.timings import CHECKOUT
 from war_gym.training.plan import checked_opponents, new_plans
@@ -31,7 +31,7 @@ FIXED_GAMES = 10_000
 UNAIDED = {"reward": "win", "target_weight": 0}
 # By name, the flags of train/recurrent.py.
 LEARNERS: dict[str, dict[str, Any]] = {
-    "No memory": {"memory": "none"},
+    FORGETFUL: {"memory": "none"},
     "GRU": {"memory": "gru"},
     "GRU, unaided": {"memory": "gru", **UNAIDED},
     "Rotation": {"memory": "rotation"},
@@ -98,26 +98,6 @@ def main() -> None:
             pages.fill(PAGE, name, text)
 
 
-def table(results: Path, task: str) -> str:
-    players: dict[str, list[Row]] = {}
-    for row in read_csv(results / f"recall-{task.lower()}.csv"):
-        players.setdefault(row["player"], []).append(row)
-    lines = []
-    for player, rows in players.items():
-        rates = [
-            Estimate(*(float(row[f"win_rate{end}"]) for end in ("", "_low", "_high")))
-            for row in rows
-        ]
-        steps, games = rows[0]["steps"], rows[0]["games"]
-        if len(rows) > 1:
-            won = f"{mean(rate.value for rate in rates):.1%}", ", ".join(map(percent, rates))
-        else:
-            won = percent(rates[0]) if games else f"{rates[0].value:.2%}", ""
-        budget = steps and f"{int(steps) / 1e6:.1f}M"
-        lines.append((player, budget, games and f"{int(games):,}", *won))
-    return pages.markdown(("Player", "Steps", "Games", "Won", "Each seed"), lines)
-
-
 def _trained(task: str, learner: str, study: Options) -> list[Path]:
     """The runs that the command on their cards would make, without its closing test."""
     from war_gym.training.run import Run
@@ -142,14 +122,14 @@ def _references(name: str) -> list[Row]:
     fixed = {each: _test(each, name, FIXED_GAMES) for each in (*STRATEGIES, "RuleOfThumb")}
     best = max(fixed, key=lambda each: fixed[each]["win_rate"].value)
     rows = {
-        f"{best}, the best fixed rule": fixed[best],
+        f"{best}, {FIXED}": fixed[best],
         "Counter": _test("Counter", name, task.games),
     }
     steps = load_card(shipped_agents()[shipped])["steps"]
-    rows[f"{shipped}, as shipped"] = {"steps": steps} | _test(shipped, name, task.shipped_games)
+    rows[f"{shipped}, {SHIPPED}"] = {"steps": steps} | _test(shipped, name, task.shipped_games)
     if task.solved:
         exact = solve(get_version(task.env).rules, OPPONENT).win_rate
-        rows["The exact optimum"] = {"games": "", "win_rate": Estimate(exact, exact, exact)}
+        rows[EXACT] = {"games": "", "win_rate": Estimate(exact, exact, exact)}
     return [{"player": player, "seed": "", "steps": ""} | row for player, row in rows.items()]
 
 
