@@ -79,13 +79,19 @@ def test_with_a_list_of_seeds_it_is_gymnasium_s_own_vector(env_id, mode):
         kept = {key: infos[key] for key in infos if "is_success" not in key and "final" not in key}
         return arrays, kept, won, final["rounds"], final["wars"], list(infos.get("final_obs", []))
 
+    def reset_only(mask):
+        views = [env.reset(options={"reset_mask": mask})[0] for env in (ours, theirs)]
+        np.testing.assert_equal(*views)
+
     both(lambda env: env.reset(seed=[7, 2**63 + 1, 7]))
     for step in range(60):
         actions = (np.arange(3) + step) % ours.single_action_space.n
         _, _, terminated, truncated, _ = both(lambda env, actions=actions: env.step(actions))
-        if mode == AutoresetMode.DISABLED and (ended := terminated | truncated).any():
-            views = [env.reset(options={"reset_mask": ended})[0] for env in (ours, theirs)]
-            np.testing.assert_equal(*views)
+        ended = terminated | truncated
+        if ended.any() and not ended[step % 3]:  # a slot that has ended must stay so
+            reset_only(np.arange(3) == step % 3)
+        if mode == AutoresetMode.DISABLED and ended.any():
+            reset_only(ended)
         if step == 30:
             both(lambda env: env.reset(seed=[None, 4, None]))
     for name in ("action_masks", "rules", "layout", "observation_space", "action_space"):

@@ -213,6 +213,8 @@ def _take_step(tables: Tables, course: Course, report: Report, call: int, index:
         slot.stage = UNDEALT if slot.stage == OVER else MOVING
         if slot.stage == MOVING:
             strategy = _act(game, beliefs, setup, course, index)
+    elif call == RESET and slot.stage != UNDEALT:
+        return True  # a partial reset only shows the other slots
     if slot.stage == UNDEALT:
         _begin(tables, course, index)
     while True:
