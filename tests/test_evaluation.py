@@ -133,8 +133,8 @@ def test_the_command_writes_json_csv_and_a_plot_without_torch(tmp_path):
     assert "Champion" in succeeded(done) and not done.stderr
     saved = json.loads((folder / "a.json").read_text())
     assert (saved["format"], saved["seed"], saved["rules"]["face_down"]) == (1, 4, 1)
-    assert saved["views"] == {"Champion": "lookahead", "PPO-SMF": "memory"}
-    assert len(saved["pairings"]) == len(tables.read_csv(folder / "a.csv")) == 11 * 9
+    assert saved["views"] == {"Apprentice": "memory", "Champion": "lookahead", "PPO-SMF": "memory"}
+    assert len(saved["pairings"]) == len(tables.read_csv(folder / "a.csv")) == 12 * 9
     for entry in saved["pairings"]:
         assert entry["wins"] + entry["losses"] + entry["draws"] + entry["unfinished"] == 20
         assert entry["win_rate_interval"][0] <= entry["win_rate"] <= entry["win_rate_interval"][1]

@@ -111,6 +111,7 @@ def players_help() -> str:
         f"Players: {', '.join(player_names())}. A player can also be a run's folder or "
         "file.py:function, and in a list, all stands for the paper's nine.",
         79,
+        break_on_hyphens=False,
     )
 
 
