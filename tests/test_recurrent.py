@@ -164,7 +164,10 @@ def test_a_program_runs_nothing_but_its_operations(call):
         Program([f"scores = {call}"], {})
 
 
-@pytest.mark.parametrize(("task", "rules", "games", "must"), [("Medium", "medium", 150, 0.82)])
+@pytest.mark.parametrize(
+    ("task", "rules", "games", "must"),
+    [("Easy", "easy", 5000, 0.8), ("Medium", "medium", 150, 0.82), ("Hard", "paper", 60, 0.7)],
+)
 def test_a_shipped_agent_wins_from_the_round_view_alone(task, rules, games, must):
     agent = get_player(f"Recall-{task}")
     assert (agent.view, agent.masked) == ("round", False)

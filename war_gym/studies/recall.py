@@ -28,6 +28,7 @@ from war_gym.training.recurrent.options import RecurrentOptions
 PAGE = CHECKOUT / "docs" / "benchmark.md"
 OPPONENT, TEST_SEED, SEEDS, CURVE_POINTS = "SMF", 1, 3, 4
 FIXED_GAMES = 10_000
+POINT = ("steps", "win_rate", "games")
 UNAIDED = {"reward": "win", "target_weight": 0}
 # By name, the flags of train/recurrent.py.
 LEARNERS: dict[str, dict[str, Any]] = {
@@ -87,7 +88,7 @@ def main() -> None:
                 tested = _test(folder, name, TASKS[name].games)
                 rows.append(which | {"steps": card["steps"]} | tested)
                 for point in read_csv(folder / CURVE):
-                    points.append(which | {key: point[key] for key in ("steps", "win_rate")})
+                    points.append(which | {key: point[key] for key in POINT})
         rows += _references(name)
         stem = options.out / f"recall-{name.lower()}"
         write_csv(stem.with_suffix(".csv"), rows)
@@ -155,7 +156,8 @@ def _draw(task: str, rows: list[Row], points: list[Row], path: Path) -> None:
         level = 100 * row["win_rate"].value
         axes.axhline(level, color="0.3", linestyle=style, linewidth=1, label=row["player"])
     axes.set(xlabel="Steps (millions)", ylabel="Wins out of all unseen games (%)", xlim=0)
-    axes.set_title(f"{TASKS[task].env} against {OPPONENT}: mean and range of {SEEDS} seeds")
+    method = f"Mean and range of {SEEDS} seeds, each with {int(points[0]['games']):,} games a point"
+    axes.set_title(f"{TASKS[task].env} against {OPPONENT}\n{method}")
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right center", frameon=False)
     figures.save(figure, path)
