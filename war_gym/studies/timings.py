@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -16,13 +17,17 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from war_gym import Rules, compare, simulate
+from war_gym import Rules, compare, get_player, simulate
+from war_gym.engine import Array, Batch
 from war_gym.extras import require
+from war_gym.studies import workloads
+from war_gym.studies.workloads import BATCH, Workload
 
 CHECKOUT = Path(__file__).parents[2]
-BATCH = 4096
+FIRST_STEP = "import gymnasium as g; e = g.make('war_gym:War-v0'); e.reset(); e.step(1)"
 Rate = Callable[[], float]  # does a moment's work, and returns how much it did in a second
 Result = tuple[str, str]  # the figure, and the rates behind it
+Row = tuple[str, str, str, str, Callable[[], Result]]  # work, against, must, aim, and its measure
 
 
 class SkipError(Exception):
@@ -35,72 +40,103 @@ def timed(work: Callable[[], Any]) -> float:
     return time.perf_counter() - start
 
 
-def side_by_side(ours: Rate, theirs: Rate, turns: int, unit: str) -> Result:
-    """Take turns, so that both meet the same disturbances, and report the median ratio."""
+def in_turns(ours: Rate, theirs: Rate, turns: int) -> tuple[str, float, float]:
+    """Take turns, so that both meet the same disturbances. Return the median ratio and rates."""
     ours(), theirs()
     rates = np.array([(ours(), theirs()) for _ in range(turns)])
     one, other = np.median(rates, axis=0)
     ratio = float(f"{median(rates[:, 0] / rates[:, 1]):.3g}")
-    return f"{ratio:,g}x", f"{one:,.0f} v {other:,.0f} {unit}/s"
+    return f"{ratio:,g}x", one, other
+
+
+def side_by_side(ours: Rate, theirs: Rate, turns: int, unit: str) -> Result:
+    ratio, one, other = in_turns(ours, theirs, turns)
+    return ratio, f"{one:,.0f} v {other:,.0f} {unit}/s"
+
+
+def rate_of(work: Workload) -> Rate:
+    def rate() -> float:
+        start = time.perf_counter()
+        return work() / (time.perf_counter() - start)
+
+    return rate
 
 
 def simulator(strategy: str, games: int = 100_000, workers: int = 1) -> Rate:
-    return lambda: games / timed(lambda: simulate([strategy] * 2, games, workers=workers))
+    return rate_of(workloads.games([strategy] * 2, games, workers))
+
+
+def batch(env_id: str, **arguments: Any) -> Rate:
+    return rate_of(workloads.batch_steps(env_id, **arguments))
 
 
 def against_c(strategy: str, source: Path, turns: int) -> Result:
-    if not source.is_file():
-        raise SkipError("baseline.c is absent; see --baseline")
-    if not shutil.which("cc"):
-        raise SkipError("there is no C compiler (cc)")
+    ours = simulator(strategy)
+    if not (source.is_file() and shutil.which("cc")):
+        lack = "no C compiler (cc)" if source.is_file() else "baseline.c is absent; see --baseline"
+        ours()
+        return f"{median(ours() for _ in range(turns)):,.0f} games/s", f"no ratio: {lack}"
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "baseline")
-        _output("cc", "-O3", "-march=native", source.absolute(), "-o", program)
+        output("cc", "-O3", "-march=native", source.absolute(), "-o", program)
 
         def baseline() -> float:
-            return float(json.loads(_output(program, strategy, "100000"))["games_per_second"])
+            return float(json.loads(output(program, strategy, "100000"))["games_per_second"])
 
-        return side_by_side(simulator(strategy), baseline, turns, "games")
+        return side_by_side(ours, baseline, turns, "games")
 
 
-def two_workers(turns: int) -> Result:
-    if (os.cpu_count() or 1) < 2:
-        raise SkipError("there is only one core")
+def simulator_on_two(turns: int) -> Result:
+    _need_two_cores()
     return side_by_side(simulator("SMF", 400_000, 2), simulator("SMF", 400_000), turns, "games")
 
 
-def batch_steps(turns: int, **arguments: str) -> Result:
-    def stepper(env: Any) -> Rate:
-        env.reset(seed=0)
-        env.action_space.seed(0)
-        actions = [env.action_space.sample() for _ in range(64)]
-
-        def play() -> None:
-            for action in actions:
-                env.step(action)
-
-        for _ in range(4):  # until the games are at every stage
-            play()
-        return lambda: len(actions) * BATCH / timed(play)
-
-    war = stepper(gymnasium.make_vec("War-v0", BATCH, **arguments))  # type: ignore[arg-type]
-    return side_by_side(war, stepper(gymnasium.make_vec("CartPole-v1", BATCH)), 3 * turns, "steps")
+def batch_on_two(turns: int) -> Result:
+    _need_two_cores()
+    two, one = (batch("War-v0", opponent="SMF", workers=workers) for workers in (2, 1))
+    return side_by_side(two, one, 3 * turns, "steps")
 
 
-def single_steps(turns: int) -> Result:
-    def stepper(env: Any) -> Rate:
-        env.reset(seed=0)
-        actions = np.random.default_rng(0).integers(env.action_space.n, size=5000).tolist()
+def _need_two_cores() -> None:
+    if (os.cpu_count() or 1) < 2:
+        raise SkipError("there is only one core")
 
-        def play() -> None:
-            for action in actions:
-                if any(env.step(action)[2:4]):
-                    env.reset()
 
-        return lambda: len(actions) / timed(play)
+def against_vector_cart_pole(turns: int, env_id: str, **arguments: str) -> Result:
+    return side_by_side(batch(env_id, **arguments), batch("CartPole-v1"), 3 * turns, "steps")
 
-    war = stepper(gymnasium.make("War-v0", opponent="SMF"))
-    return side_by_side(war, stepper(gymnasium.make("CartPole-v1")), turns, "steps")
+
+def against_cart_pole(turns: int) -> Result:
+    return _singly(gymnasium.make("War-v0", opponent="SMF"), gymnasium.make("CartPole-v1"), turns)
+
+
+def against_popgym(turns: int) -> Result:
+    if not find_spec("popgym"):
+        raise SkipError("POPGym is absent: pip install popgym")
+    peer = gymnasium.make("popgym:popgym-CountRecallEasy-v0")
+    return _singly(gymnasium.make("WarRecallEasy-v0"), peer, turns)
+
+
+def _singly(ours: Any, theirs: Any, turns: int) -> Result:
+    one, other = (rate_of(workloads.single_steps(env)) for env in (ours, theirs))
+    return side_by_side(one, other, turns, "steps")
+
+
+def peak_memory() -> Result:
+    """Each batch has a process to itself, so Python and the libraries count too."""
+    status, sizes = Path("/proc/self/status"), (BATCH, 10 * BATCH)
+    if not status.is_file():
+        raise SkipError("only Linux tells a process's own peak")
+    workloads.batch_steps("War-v0", 1)  # compiling would take more memory than the games
+
+    def peak(size: int) -> int:
+        work = f"from {workloads.__name__} import batch_steps; batch_steps('War-v0', {size})"
+        words = output(sys.executable, "-c", f"{work}; print(open('{status}').read())").split()
+        return 1024 * int(words[words.index("VmHWM:") + 1])
+
+    usual, large = map(peak, sizes)
+    each = (large - usual) / (sizes[1] - sizes[0])
+    return f"{large / 1e6:.0f} v {usual / 1e6:.0f} MB", f"{each / 1e3:.1f} kB for each game more"
 
 
 def against_referee(turns: int) -> Result:
@@ -129,13 +165,33 @@ def search_time(player: str) -> Result:
     return f"{10 * timed(lambda: simulate([player, 'Random'], 100)):.0f} ms", "100 games"
 
 
+def moves(name: str) -> Rate:
+    """Time only the player's moves, with their observations, in the batches that it asks for."""
+    player, tally = get_player(name), np.zeros(2)
+    move = player.move
+
+    def timed_move(batch: Batch, asked: Array) -> None:
+        tally[:] += len(asked), timed(lambda: move(batch, asked))
+
+    def rate() -> float:
+        tally[:] = 0
+        simulate([player, "Random"], player.games_at_once)
+        return float(tally[0] / tally[1])
+
+    player.move = timed_move  # type: ignore[method-assign]
+    return rate
+
+
+def against_champion(turns: int) -> Result:
+    return side_by_side(moves("Apprentice"), moves("Champion"), -(-turns // 3), "moves")
+
+
 def first_step() -> tuple[Result, Result]:
     """From starting Python: with an empty cache, then with the cache that this left."""
-    program = "import gymnasium as g; e = g.make('war_gym:War-v0'); e.reset(); e.step(1)"
     with tempfile.TemporaryDirectory() as cache:
         variables = {**os.environ, "NUMBA_CACHE_DIR": cache}
         cold, warm = (
-            timed(lambda: _output(sys.executable, "-c", program, env=variables)) for _ in range(2)
+            timed(lambda: output(sys.executable, "-c", FIRST_STEP, env=variables)) for _ in range(2)
         )
     return (f"{cold:.1f} s", ""), (f"{warm:.1f} s", "")
 
@@ -178,8 +234,8 @@ def training() -> tuple[Result, Result]:
     )
 
 
-def _output(*words: Any, env: dict[str, str] | None = None) -> str:
-    done = subprocess.run(words, capture_output=True, text=True, env=env)
+def output(*words: Any, **options: Any) -> str:
+    done = subprocess.run(words, capture_output=True, text=True, **options)
     if done.returncode:
         raise SkipError(f"{Path(words[0]).name} failed with status {done.returncode}")
     return done.stdout
