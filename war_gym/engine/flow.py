@@ -18,6 +18,7 @@ from war_gym.engine.game.pairs import (
     has_short_cuts,
     lay_pair,
     leave_pair_waiting,
+    lose_pairs,
     put_pair_under,
     puts_loser_first,
     waiting_pair,
@@ -27,7 +28,14 @@ from war_gym.engine.game.quick import fight_quickly
 from war_gym.engine.game.rounds import put_under
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import LIMIT, NOBODY, PLAYING, WAITING, State
-from war_gym.engine.game.strategies import AS_ORDERED, ASK, HAS_SHORT_CUT, ORDERED, RANDOM
+from war_gym.engine.game.strategies import (
+    AS_ORDERED,
+    ASK,
+    HAS_SHORT_CUT,
+    LOSER_FIRST,
+    ORDERED,
+    RANDOM,
+)
 from war_gym.engine.game.wars import actions_matching_war, is_small_war, order_war, put_war_under
 
 _ASKED_OR_SHORT_CUT = HAS_SHORT_CUT << -ASK | 1  # bit 0 is ASK
@@ -84,6 +92,18 @@ def play_pairs(game: State, beliefs: Rows[Belief], observers: int, setup: Setup)
 
 
 @inlined
+def skip_lost_pairs(game: State, setup: Setup) -> None:
+    """A start on `play_pairs`, if there is neither an observer nor a log."""
+    strategy = game.strategy[1] + 0
+    if strategy != ASK and ORDERED >> strategy & 1:
+        loser_first = LOSER_FIRST >> strategy & 1
+        matches = actions_matching_pair(loser_first, False)
+        is_news = (game.fits_last[1] != matches) | (game.fits_plain[1] != matches)
+        if is_news & (lose_pairs(game, setup, loser_first) > 0):
+            note_habit(game, 1, matches, True)
+
+
+@inlined
 def pick_up_pair(
     game: State,
     beliefs: Rows[Belief],
@@ -116,7 +136,7 @@ def _pick_up(game: State, beliefs: Rows[Belief], setup: Setup, strategy: int) ->
     if can_pick_up_pair(game, setup, strategy):
         pick_up_pair(game, beliefs, len(beliefs), setup, waiting_pair(game), strategy)
     elif has_short_cuts(game, setup) and is_small_war(game, strategy):
-        _pick_up_war(game, beliefs, setup, strategy)
+        pick_up_war(game, beliefs, setup, strategy)
     else:
         pick_up_any(game, beliefs, setup, strategy)
 
@@ -141,8 +161,8 @@ def pick_up_any(game: State, beliefs: Rows[Belief], setup: Setup, strategy: int)
     put_under(game, setup)
 
 
-@inlined
-def _pick_up_war(game: State, beliefs: Rows[Belief], setup: Setup, action: int) -> None:
+@compiled
+def pick_up_war(game: State, beliefs: Rows[Belief], setup: Setup, action: int) -> None:
     order = order_war(game, action)
     store_wide(game.order, 0, order)
     note_habit(game, game.taker, actions_matching_war(game, action), False)

@@ -7,28 +7,39 @@ import numpy as np
 from war_gym.engine.belief.tables import Tables
 from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.bits import pop_lowest
+from war_gym.engine.compiler.columns import WIDTH
 from war_gym.engine.compiler.jit import compiled, inlined, kernel
 from war_gym.engine.compiler.lanes import clear_rows, prefetch
 from war_gym.engine.compiler.records import CACHE_LINE, Array, Record, Rows, dtype_of
-from war_gym.engine.flow import advance, pick_up_pair, place_card, play_pairs, start
+from war_gym.engine.flow import (
+    advance,
+    pick_up_pair,
+    pick_up_war,
+    place_card,
+    play_pairs,
+    skip_lost_pairs,
+    start,
+)
 from war_gym.engine.game.chance import SEATING, below, draw
 from war_gym.engine.game.decks import pot_waiting, seat_count
 from war_gym.engine.game.orders import arrange
 from war_gym.engine.game.pairs import can_pick_up_pair, has_short_cuts, waiting_pair
-from war_gym.engine.game.placing import is_forced
+from war_gym.engine.game.placing import is_forced, strategy_for_pair
 from war_gym.engine.game.rounds import end_in_draw, stall
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import DRAW, SHAPES, STALLED, UNKNOWN, WAITING, State
 from war_gym.engine.game.strategies import ASK, RANDOM, SMF
 from war_gym.engine.game.strength import StrengthByRank, deck_strength
 from war_gym.engine.game.verdicts import STOPPED, WON, is_terminal, score, verdict
+from war_gym.engine.game.wars import is_small_war
 from war_gym.engine.observe.sight import Group, Lens, Scratch
 from war_gym.engine.observe.views import write_views
 
-# How much of its records a plain round touches.
-_ROUND_BYTES = dict(dtype_of(State, SHAPES[0]).fields or {})["pot"][1] + 2
-_LOGGED_ROUND_BYTES = dict(dtype_of(State, SHAPES[0]).fields or {})["log"][1] + 3 * CACHE_LINE
-_AHEAD = 6  # games
+# The bytes of a game's record that a plain round touches, and those that a log and a war add.
+_AT = {name: field[1] for name, field in (dtype_of(State, SHAPES[0]).fields or {}).items()}
+_ROUND_BYTES = 0, _AT["pot"] + 2
+_LOG_BYTES = _AT["log"], _AT["log"] + 3 * CACHE_LINE
+_WAR_BYTES = _AT["face_up"], _AT["order"] + CACHE_LINE
 
 # Where an episode stands between calls.
 UNDEALT, OPENING, READY, MOVING, OVER = range(5)
@@ -97,7 +108,7 @@ def step(
 ) -> int:
     """Take the episodes of `span` as far as they can go. Return how many wait for an opponent."""
     room, setup, plan, held = scratch[0], tables.setups[0], course.plans[0], 0
-    tries_plain = call == ACT and not (plan.by_card | plan.notes_choices)
+    tries_plain = call == ACT and not plan.notes_choices
     for first in range(span[0], span[1], len(room.games)):
         end = min(first + len(room.games), span[1])
         if call != RESUME:
@@ -166,19 +177,35 @@ def _plain_steps(
     first: int,
     end: int,
 ) -> tuple[int, int, int]:
+    """In three loops, since the processor overlaps the games of a short one."""
     setup, plan = tables.setups[0], course.plans[0]
-    last_asked, is_shaped = int(plan.by_round), plan.shaping_scale != 0
-    listed = fresh = begun = 0
+    listed = picked_up = begun = 0
+    takes_wars = not (plan.by_card | setup.logging)
     for index in range(first, end):
-        _prefetch(tables, course, index + _AHEAD)
         game, beliefs, slot = tables.games[index], tables.beliefs[index], course.slots[index]
-        waits = (slot.stage == READY) & (game.status == WAITING)
-        strategy = _strategy_for_pot(game, course, index) if waits else ASK
-        if strategy == ASK or not can_pick_up_pair(game, setup, strategy):
-            fresh |= 1 << index - first
+        if (slot.stage != READY) | (game.status != WAITING):
             continue
-        pick_up_pair(game, beliefs, observers, setup, waiting_pair(game), strategy)
-        play_pairs(game, beliefs, observers, setup)
+        strategy = _strategy_for_pot(game, course, index)
+        if strategy == ASK:
+            continue
+        if can_pick_up_pair(game, setup, strategy):
+            pick_up_pair(game, beliefs, observers, setup, waiting_pair(game), strategy)
+        elif takes_wars and is_small_war(game, strategy):
+            pick_up_war(game, beliefs, setup, strategy)
+        else:
+            continue
+        picked_up |= 1 << index - first
+    for index in range(first, end):
+        _prefetch(tables, course, index + WIDTH)
+        if not (observers or setup.logging) and picked_up >> index - first & 1:
+            skip_lost_pairs(tables.games[index], setup)
+    last_asked, is_shaped = int(plan.by_round), plan.shaping_scale != 0
+    fresh = (1 << end - first) - 1 - picked_up
+    while picked_up:
+        member, picked_up = pop_lowest(picked_up)
+        index = first + member
+        game, slot = tables.games[index], course.slots[index]
+        play_pairs(game, tables.beliefs[index], observers, setup)
         if (
             game.status != WAITING
             or game.taker > last_asked
@@ -186,7 +213,8 @@ def _plain_steps(
             or slot.steps + 1 == plan.max_steps
         ):
             slot.stage = MOVING
-            begun |= 1 << index - first
+            begun |= 1 << member
+            prefetch(tables.games, index, *_WAR_BYTES)
             continue
         slot.steps, slot.shown_round = slot.steps + 1, game.rounds
         report.rounds[index], report.wars[index] = game.rounds, game.wars
@@ -198,10 +226,10 @@ def _plain_steps(
 @inlined
 def _prefetch(tables: Tables, course: Course, index: int) -> None:
     """A big batch outgrows the cache, and each game is too little work to hide the misses."""
-    prefetch(course.slots, index, 2 * CACHE_LINE)
-    prefetch(tables.games, index, _ROUND_BYTES)
+    prefetch(course.slots, index, 0, 2 * CACHE_LINE)
+    prefetch(tables.games, index, *_ROUND_BYTES)
     if tables.setups[0].logging:
-        prefetch(tables.games, index, _LOGGED_ROUND_BYTES)
+        prefetch(tables.games, index, *_LOG_BYTES)
 
 
 @inlined
@@ -247,7 +275,10 @@ def _act(game: State, beliefs: Rows[Belief], setup: Setup, course: Course, index
 
 @inlined
 def _strategy_for_pot(game: State, course: Course, index: int) -> int:
+    """Card by card, this holds only for a pair."""
     action = course.actions[index]
+    if course.plans[0].by_card:
+        return strategy_for_pair(game, action)
     if course.plans[0].by_round:  # no branch on who took the pot
         return action + (course.pool[game.player[1]] - action) * game.taker
     return action

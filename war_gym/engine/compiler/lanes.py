@@ -215,8 +215,8 @@ def clear_rows(_: Any, array: Any, first: Any, end: Any) -> Any:
 
 
 @primitive
-def prefetch(_: Any, array: Any, index: Any, size: Any) -> Any:
-    """Ask for the first `size` bytes from `array[index]` on. It is harmless past the end."""
+def prefetch(_: Any, array: Any, index: Any, first: Any, end: Any) -> Any:
+    """Ask for bytes `first` to `end` of `array[index]`. It is harmless past the end."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         items = context.make_array(signature.args[0])(context, builder, values[0])
@@ -224,7 +224,7 @@ def prefetch(_: Any, array: Any, index: Any, size: Any) -> Any:
         start = builder.gep(builder.bitcast(items.data, cgutils.voidptr_t), [offset])
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
         function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
-        with cgutils.for_range_slice(builder, _INT(0), values[2], _INT(64)) as (line, _):
+        with cgutils.for_range_slice(builder, values[2], values[3], _INT(64)) as (line, _):
             builder.call(function, [builder.gep(start, [line]), _INDEX(0), _INDEX(3), _INDEX(1)])
 
-    return types.void(array, types.int64, types.int64), emit
+    return types.void(array, types.int64, types.int64, types.int64), emit

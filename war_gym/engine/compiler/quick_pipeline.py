@@ -8,6 +8,8 @@ This leans on Numba's internals, so only `pipeline` imports it, after a look at 
 """
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -18,6 +20,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, DefaultPassBuilder, Flags
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NoPythonSupportedFeatureValidation
+from numba.core.types.functions import BaseFunction
 
 # These serve closures, `with`, array expressions and the like, none of which the engine has.
 _IDLE_PASSES = {
@@ -118,6 +121,35 @@ class _UnsignedIndexes(FunctionPass):
         return True
 
 
+_find_signature, _SIGNATURES = BaseFunction.get_call_type, dict[Any, Any]()
+
+
+def _recall_signature(function: Any, context: Any, kinds: Any, named: Any) -> Any:
+    """At every `+`, Numba tries all that it knows of `+`, and words an error for each misfit."""
+    key = function, tuple(kinds), tuple(dict(named).items())
+    if key not in _SIGNATURES:
+        _SIGNATURES[key] = _find_signature(function, context, kinds, named)
+    return _SIGNATURES[key]
+
+
+@contextmanager
+def _hurrying() -> Iterator[None]:
+    """Collect no garbage, and find no signature twice. Each would take a tenth of the time.
+
+    Numba compiles under one lock, so no other code is compiled meanwhile.
+    """
+    functions: Any = BaseFunction
+    collecting, usual = gc.isenabled(), functions.get_call_type
+    gc.disable()
+    functions.get_call_type = _recall_signature
+    try:
+        yield
+    finally:
+        functions.get_call_type = usual
+        if collecting:
+            gc.enable()
+
+
 def _pipeline(library_class: type[JITCodeLibrary]) -> type[Compiler]:
     class Pipeline(Compiler):
         def __init__(self, typing_context: Any, context: Any, _: Any, *rest: Any) -> None:
@@ -127,14 +159,8 @@ def _pipeline(library_class: type[JITCodeLibrary]) -> type[Compiler]:
             self.state.flags = _Flags(self.state.flags)
 
         def compile_extra(self, function: Any) -> Any:
-            """Collecting garbage all along would take a tenth of the time."""
-            collecting = gc.isenabled()
-            gc.disable()
-            try:
+            with _hurrying():
                 return super().compile_extra(function)
-            finally:
-                if collecting:
-                    gc.enable()
 
         def define_pipelines(self) -> list[Any]:
             passes = DefaultPassBuilder.define_nopython_pipeline(self.state)

@@ -74,7 +74,8 @@ def deal(game: State, setup: Setup, seed: int, number: int) -> None:
         hand = setup.given_sizes[seat] if setup.decks_given else setup.deck_size // seats
         game.top[seat] = game.laid[seat] = game.aside[seat] = 0
         game.size[seat], game.face_up[seat, 0] = hand, True
-        straighten(game.cards[seat], game.pot, dealt, hand)
+        for depth in range(0, hand, LANES):
+            store(game.cards[seat], depth, load_around(game.pot, dealt + depth))
         dealt += hand
 
 

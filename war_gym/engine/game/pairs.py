@@ -4,12 +4,19 @@ They restate what `rounds` and `orders` say of such a round, and are taken only 
 shape. tests/test_shapes.py holds them to the general code, game for game.
 """
 
+import numpy as np
+
 from war_gym.engine.compiler.jit import inlined
+from war_gym.engine.compiler.lanes import LANES, blend, greater, load, lowest_bit, permute
 from war_gym.engine.game.chance import coin
-from war_gym.engine.game.decks import place
+from war_gym.engine.game.decks import ROTATIONS, load_around, place, store_around
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import PLAYING, WAITING, WIN, State
 from war_gym.engine.game.strategies import BY_CHANCE, HAS_SHORT_CUT, LOSER_FIRST, ORDERED, RANDOM
+
+HALF = LANES // 2
+# The halves of a vector, card about: from the low half first, or from the high.
+_ZIPS = np.array([[at // 2 + HALF * (at % 2 ^ z) for at in range(LANES)] for z in (0, 1)], np.uint8)
 
 
 @inlined
@@ -61,6 +68,24 @@ def put_pair_under(game: State, taker: int, high: int, low: int, loser_first: in
     game.cards[taker, (bottom + 1 - loser_first) & wrap] = low
     game.size[0], game.size[1], game.taker = size_0, size_1, taker
     game.status = PLAYING if min(size_0, size_1) else WIN
+
+
+@inlined
+def lose_pairs(game: State, setup: Setup, loser_first: int) -> int:
+    """Play at once the next few rounds that seat 1 takes, and return how many.
+
+    No branch hangs on a card. The last round of a game is left to be played as any other.
+    """
+    top_0, top_1, size_0, size_1 = game.top[0], game.top[1], game.size[0], game.size[1]
+    cards = blend(load_around(game.cards[1], top_1), load_around(game.cards[0], top_0 - HALF), HALF)
+    lost = greater(cards, permute(cards, load(ROTATIONS, HALF)))
+    most = min(min(size_0 - 1, size_1), min(setup.max_rounds - game.rounds - 1, HALF))
+    count = lowest_bit(~lost | 1 << max(most, 0))
+    store_around(game.cards[1], top_1 + size_1, permute(cards, load(_ZIPS[loser_first], 0)))
+    game.top[0], game.top[1] = place(game, 0, count), place(game, 1, count)
+    game.size[0], game.size[1] = size_0 - count, size_1 + count
+    game.rounds += count
+    return count
 
 
 @inlined

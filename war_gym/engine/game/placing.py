@@ -2,6 +2,7 @@
 
 from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.game.state import State
+from war_gym.engine.game.strategies import SMF, SML
 from war_gym.rules import LOWEST_RANK
 
 
@@ -25,6 +26,12 @@ def settle_card(game: State, action: int) -> None:
         game.order[slot] = game.order[slot - 1]
     game.order[game.placed] = chosen
     game.placed += 1
+
+
+@inlined
+def strategy_for_pair(game: State, action: int) -> int:
+    """The strategy that orders a pot of `pairs` as `settle_card` would."""
+    return SML if 2 * (action + LOWEST_RANK) <= game.pot[0] + game.pot[1] else SMF
 
 
 @inlined

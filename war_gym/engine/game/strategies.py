@@ -28,7 +28,7 @@ TRAITS = {
 STRATEGIES = tuple(TRAITS)
 ACTION_COUNT = 9
 ACTIONS = STRATEGIES[:ACTION_COUNT]  # the paper's
-RANDOM, SMF = STRATEGIES.index("Random"), STRATEGIES.index("SMF")
+RANDOM, SMF, SML = map(STRATEGIES.index, ("Random", "SMF", "SML"))
 # In place of a strategy: wait for the caller; use `State.order` as it stands.
 ASK, AS_ORDERED = -1, -2
 

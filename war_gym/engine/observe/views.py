@@ -106,6 +106,6 @@ def _write_view(views: Array, group: Group, member: int, plain: bool) -> None:
     tables, lens, scratch = group.tables, group.lens, group.scratch
     index, belief, notes = scratch.games[member], belief_of(group, member), scratch.notes[member]
     if lens.remembers:  # for the next group: here there is work enough between two requests
-        prefetch(tables.beliefs, index + len(scratch.games), _BELIEF_BYTES)
+        prefetch(tables.beliefs, index + len(scratch.games), 0, _BELIEF_BYTES)
     sight = Sight(tables.games[index], group.seat, belief, tables.setups[0], lens, notes, plain)
     _write_parts(views[scratch.rows[member]], lens.spans, sight)
