@@ -50,18 +50,31 @@ def test_simulated_games(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("env_id", "view"), [("War-v0", "memory"), ("War-v0", "full"), ("WarFree-v0", "memory")]
+    ("env_id", "view"),
+    [
+        ("War-v0", "memory"),
+        ("War-v0", "full"),  # which has no observer
+        ("WarFree-v0", "memory"),
+        ("WarRecallHard-v0", "round"),
+    ],
 )
-def test_views_and_rewards(monkeypatch, env_id, view):
+@pytest.mark.parametrize(
+    "options",
+    [{"reward": "shaped"}, {"autoreset_mode": "SameStep", "max_episode_steps": 70}],
+    ids=["shaped", "plain"],
+)
+def test_views_and_rewards(monkeypatch, env_id, view, options):
     def episodes(rules):
-        options = {"opponent": STRATEGIES, "observation": view, "reward": "shaped", "rules": rules}
-        env = gymnasium.make_vec(env_id, 24, **options)
+        env = gymnasium.make_vec(  # a group of games, and part of another
+            env_id, 40, opponent=STRATEGIES, observation=view, rules=rules, **options
+        )
         env.reset(seed=0)
         env.action_space.seed(0)
-        return [np.column_stack(env.step(env.action_space.sample())[:4]) for _ in range(100)]
+        steps = (env.step(env.action_space.sample()) for _ in range(100))
+        return [np.column_stack([*step, info["rounds"], info["wars"]]) for *step, info in steps]
 
-    for rules in duel_rules(15):
-        np.testing.assert_array_equal(*in_two_shapes(monkeypatch, lambda r=rules: episodes(r)))
+    for rules in [*duel_rules(15), Rules(max_rounds=20)]:
+        assert np.array_equal(*in_two_shapes(monkeypatch, lambda r=rules: episodes(r))), rules
 
 
 @pytest.mark.parametrize("searcher", ["Counter:3", "CounterFree:2"])

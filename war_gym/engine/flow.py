@@ -61,7 +61,7 @@ def advance(game: State, beliefs: Rows[Belief], setup: Setup, strategy: int) -> 
                 return
             _pick_up(game, beliefs, setup, strategy)
         if has_short_cuts(game, setup):
-            play_pairs(game, beliefs, len(beliefs), setup)
+            play_pairs(game, beliefs, setup)
         if game.status != PLAYING or (setup.seat_0_ends_game and game.size[0] == 0):
             return
         if game.rounds == setup.max_rounds:
@@ -72,7 +72,7 @@ def advance(game: State, beliefs: Rows[Belief], setup: Setup, strategy: int) -> 
 
 
 @inlined
-def play_pairs(game: State, beliefs: Rows[Belief], observers: int, setup: Setup) -> None:
+def play_pairs(game: State, beliefs: Rows[Belief], setup: Setup) -> None:
     """Play on until a pair waits for a player who is asked, or the short cuts can go no further."""
     while game.status == PLAYING and game.rounds != setup.max_rounds:
         card_0, card_1 = card(game, 0, 0), card(game, 1, 0)
@@ -80,15 +80,15 @@ def play_pairs(game: State, beliefs: Rows[Belief], observers: int, setup: Setup)
         strategy = game.strategy[taker] + 0
         if card_0 == card_1 or not _ASKED_OR_SHORT_CUT >> (strategy - ASK) & 1:
             return
-        for observer in range(observers):
+        for observer in range(len(beliefs)):
             watch_pair(beliefs[observer], game, card_0, card_1)
         lay_pair(game)
         if strategy == ASK:
             leave_pair_waiting(game, taker, high, low)
-            for observer in range(observers):
+            for observer in range(len(beliefs)):
                 watch_pair_wait(beliefs[observer], high, low)
             return
-        pick_up_pair(game, beliefs, observers, setup, (taker, high, low), strategy)
+        pick_up_pair(game, beliefs, setup, (taker, high, low), strategy)
 
 
 @inlined
@@ -105,17 +105,12 @@ def skip_lost_pairs(game: State, setup: Setup) -> None:
 
 @inlined
 def pick_up_pair(
-    game: State,
-    beliefs: Rows[Belief],
-    observers: int,
-    setup: Setup,
-    pair: tuple[int, int, int],
-    strategy: int,
+    game: State, beliefs: Rows[Belief], setup: Setup, pair: tuple[int, int, int], strategy: int
 ) -> None:
     """`pair` is the taker, the higher card and the lower."""
     taker, high, low = pair
     shuffled, loser_first = strategy == RANDOM, puts_loser_first(game, strategy)
-    for observer in range(observers):
+    for observer in range(len(beliefs)):
         watch_pair_go_under(beliefs[observer], game, taker, high, low, loser_first, shuffled)
     note_habit(game, taker, actions_matching_pair(loser_first, shuffled), True)
     if setup.logging:
@@ -134,7 +129,7 @@ def _fight(game: State, beliefs: Rows[Belief], setup: Setup) -> None:
 @inlined
 def _pick_up(game: State, beliefs: Rows[Belief], setup: Setup, strategy: int) -> None:
     if can_pick_up_pair(game, setup, strategy):
-        pick_up_pair(game, beliefs, len(beliefs), setup, waiting_pair(game), strategy)
+        pick_up_pair(game, beliefs, setup, waiting_pair(game), strategy)
     elif has_short_cuts(game, setup) and is_small_war(game, strategy):
         pick_up_war(game, beliefs, setup, strategy)
     else:

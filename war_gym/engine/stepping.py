@@ -109,10 +109,12 @@ def step(
     """Take the episodes of `span` as far as they can go. Return how many wait for an opponent."""
     room, setup, plan, held = scratch[0], tables.setups[0], course.plans[0], 0
     tries_plain = call == ACT and not plan.notes_choices
+    if call != RESUME and span[1] > span[0]:
+        _clear(report, span[0], span[1])
     for first in range(span[0], span[1], len(room.games)):
         end = min(first + len(room.games), span[1])
         if call != RESUME:
-            _clear(report, views, first, end)
+            clear_rows(views, first, end)
         plain, fresh, begun = 0, (1 << end - first) - 1, 0
         if tries_plain and has_short_cuts(tables.games[first], setup):
             plain, fresh, begun = _take_plain_steps(tables, course, report, room, first, end)
@@ -137,8 +139,7 @@ def step(
 
 
 @inlined
-def _clear(report: Report, views: Array, first: int, end: int) -> None:
-    clear_rows(views, first, end)
+def _clear(report: Report, first: int, end: int) -> None:
     clear_rows(report.rewards, first, end)
     for flags in (report.terminated, report.truncated, report.won):
         clear_rows(flags, first, end)
@@ -157,79 +158,55 @@ def _keep_final_views(report: Report, views: Array, first: int, ended: int) -> N
 def _take_plain_steps(
     tables: Tables, course: Course, report: Report, room: Scratch, first: int, end: int
 ) -> tuple[int, int, int]:
-    """A short cut for steps that have no war, and after which the game goes on.
+    """A short cut for steps that meet no war, and after which the game goes on.
 
     Return how many it listed in `room`; and two sets: the games that it left alone, and those whose
-    steps it began.
+    steps it began. Each stage has a loop, since a processor overlaps the turns of a short one.
     """
-    if len(tables.beliefs[first]):
-        return _plain_steps(tables, len(tables.beliefs[first]), course, report, room, first, end)
-    return _plain_steps(tables, 0, course, report, room, first, end)  # compiled without observers
+    setup, plan, listed, begun = tables.setups[0], course.plans[0], 0, 0
+    observers, last_asked = len(tables.beliefs[first]), int(plan.by_round)
+    picked_up = _pick_up_pots(tables, course, first, end)
+    fresh = (1 << end - first) - 1 - picked_up
+    for index in range(first, first if observers or setup.logging else end):
+        if picked_up >> index - first & 1:
+            skip_lost_pairs(tables.games[index], setup)
+    for index in range(first, end):
+        prefetch(tables.games, index + WIDTH, *_ROUND_BYTES)  # a big batch outgrows the cache
+        if setup.logging:
+            prefetch(tables.games, index + WIDTH, *_LOG_BYTES)
+        if not picked_up >> index - first & 1:
+            continue
+        game, slot = tables.games[index], course.slots[index]
+        play_pairs(game, tables.beliefs[index], setup)
+        waits = (game.status == WAITING) & (game.taker <= last_asked)
+        if waits & (plan.shaping_scale == 0) & (slot.steps + 1 != plan.max_steps):
+            slot.steps, slot.shown_round = slot.steps + 1, game.rounds
+            report.rounds[index], report.wars[index] = game.rounds, game.wars
+            room.games[listed] = room.rows[listed] = index
+            listed += 1
+        else:
+            slot.stage, begun = MOVING, begun | 1 << index - first
+            prefetch(tables.games, index, *_WAR_BYTES)
+    return listed, fresh, begun
 
 
 @inlined
-def _plain_steps(
-    tables: Tables,
-    observers: int,
-    course: Course,
-    report: Report,
-    room: Scratch,
-    first: int,
-    end: int,
-) -> tuple[int, int, int]:
-    """In three loops, since the processor overlaps the games of a short one."""
-    setup, plan = tables.setups[0], course.plans[0]
-    listed = picked_up = begun = 0
-    takes_wars = not (plan.by_card | setup.logging)
+def _pick_up_pots(tables: Tables, course: Course, first: int, end: int) -> int:
+    """Put under those that have a short cut, and return the set of their games."""
+    setup, picked_up = tables.setups[0], 0
+    takes_wars = not (course.plans[0].by_card | setup.logging)  # see `Sight.plain`
     for index in range(first, end):
-        game, beliefs, slot = tables.games[index], tables.beliefs[index], course.slots[index]
-        if (slot.stage != READY) | (game.status != WAITING):
-            continue
-        strategy = _strategy_for_pot(game, course, index)
-        if strategy == ASK:
-            continue
-        if can_pick_up_pair(game, setup, strategy):
-            pick_up_pair(game, beliefs, observers, setup, waiting_pair(game), strategy)
+        game, beliefs = tables.games[index], tables.beliefs[index]
+        waits = (course.slots[index].stage == READY) & (game.status == WAITING)
+        strategy = _strategy_for_pot(game, course, index) if waits else ASK
+        if strategy != ASK and can_pick_up_pair(game, setup, strategy):
+            pick_up_pair(game, beliefs, setup, waiting_pair(game), strategy)
         elif takes_wars and is_small_war(game, strategy):
             pick_up_war(game, beliefs, setup, strategy)
         else:
             continue
         picked_up |= 1 << index - first
-    for index in range(first, end):
-        _prefetch(tables, course, index + WIDTH)
-        if not (observers or setup.logging) and picked_up >> index - first & 1:
-            skip_lost_pairs(tables.games[index], setup)
-    last_asked, is_shaped = int(plan.by_round), plan.shaping_scale != 0
-    fresh = (1 << end - first) - 1 - picked_up
-    while picked_up:
-        member, picked_up = pop_lowest(picked_up)
-        index = first + member
-        game, slot = tables.games[index], course.slots[index]
-        play_pairs(game, tables.beliefs[index], observers, setup)
-        if (
-            game.status != WAITING
-            or game.taker > last_asked
-            or is_shaped
-            or slot.steps + 1 == plan.max_steps
-        ):
-            slot.stage = MOVING
-            begun |= 1 << member
-            prefetch(tables.games, index, *_WAR_BYTES)
-            continue
-        slot.steps, slot.shown_round = slot.steps + 1, game.rounds
-        report.rounds[index], report.wars[index] = game.rounds, game.wars
-        room.games[listed] = room.rows[listed] = index
-        listed += 1
-    return listed, fresh, begun
-
-
-@inlined
-def _prefetch(tables: Tables, course: Course, index: int) -> None:
-    """A big batch outgrows the cache, and each game is too little work to hide the misses."""
-    prefetch(course.slots, index, 0, 2 * CACHE_LINE)
-    prefetch(tables.games, index, *_ROUND_BYTES)
-    if tables.setups[0].logging:
-        prefetch(tables.games, index, *_LOG_BYTES)
+    return picked_up
 
 
 @inlined

@@ -72,7 +72,7 @@ class Sight(NamedTuple):
     setup: Setup
     lens: Lens
     notes: Notes
-    plain: bool  # a pair waits, and the last round was plain too. Writers are compiled both ways
+    plain: bool  # a pair waits, and any log holds a pair too. Writers are compiled both ways
 
 
 class Group(NamedTuple):
