@@ -10,7 +10,7 @@ from typing import Any
 import numba
 from platformdirs import user_cache_dir
 
-from war_gym.engine.compiler.pipeline import IS_QUICK
+from war_gym.engine.compiler.pipeline import AFTER_CACHING, IS_QUICK
 
 
 def sources(package: Path) -> list[Path]:
@@ -44,7 +44,8 @@ def cached(make_dispatcher: Callable[[], Any]) -> Any:
         settings.CACHE_DIR = usual_folder
     if not Path(dispatcher.stats.cache_path).is_relative_to(FOLDER):
         return make_dispatcher()  # Numba chose a folder without our key, where code goes stale
-    _survive_damage(dispatcher)
+    for adjust in (*AFTER_CACHING, _survive_damage):
+        adjust(dispatcher)
     return dispatcher
 
 

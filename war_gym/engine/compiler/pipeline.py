@@ -1,6 +1,7 @@
 """Which way through Numba's compiler the engine takes. The games are the same either way."""
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -11,8 +12,14 @@ IS_QUICK = numba.version_info.short <= NEWEST_TRIED and not os.environ.get("WAR_
 # Options for `numba.njit`.
 FOR_KERNELS: dict[str, Any] = {}
 FOR_CALLEES: dict[str, Any] = {}
+AFTER_CACHING: list[Callable[[Any], None]] = []  # each is given a kernel's dispatcher
 if IS_QUICK:
     # It imports Numba's internals, which a newer version may have moved.
-    from war_gym.engine.compiler.quick_pipeline import CALLEE_PIPELINE, KERNEL_PIPELINE
+    from war_gym.engine.compiler.quick_pipeline import (
+        CALLEE_PIPELINE,
+        KERNEL_PIPELINE,
+        load_without_compiler,
+    )
 
     FOR_KERNELS["pipeline_class"], FOR_CALLEES["pipeline_class"] = KERNEL_PIPELINE, CALLEE_PIPELINE
+    AFTER_CACHING.append(load_without_compiler)

@@ -19,6 +19,7 @@ from numba.core import ir, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, DefaultPassBuilder, Flags
 from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.runtime import rtsys
 from numba.core.typed_passes import NoPythonSupportedFeatureValidation
 from numba.core.types.functions import BaseFunction
 
@@ -170,6 +171,18 @@ def _pipeline(library_class: type[JITCodeLibrary]) -> type[Compiler]:
             return [passes]
 
     return Pipeline
+
+
+def load_without_compiler(dispatcher: Any) -> None:
+    """To read its cache, Numba would import all that it can compile: a third of a warm start."""
+    cache = dispatcher._cache
+
+    def load(signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)  # a kernel's wrapper names its functions
+        with cache._guard_against_spurious_io_errors():
+            return cache._load_overload(signature, context)
+
+    cache.load_overload = load
 
 
 KERNEL_PIPELINE = _pipeline(_KernelLibrary)
