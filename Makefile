@@ -137,6 +137,9 @@ recall: .venv/installed
 	$(PYTHON) -m war_gym.studies.recall
 	$(PYTHON) -m war_gym.studies.findings
 
-.PHONY: exact
+.PHONY: exact planner
 exact: .venv/installed
 	$(PYTHON) -m war_gym.studies.exact
+
+planner: .venv/installed
+	$(PYTHON) -m war_gym.studies.planner

@@ -6,7 +6,7 @@ import pytest
 from tables import ROOT, python, succeeded
 
 from war_gym.arena.tables import read_csv
-from war_gym.studies import exact, findings, recall_tables
+from war_gym.studies import exact, findings, planner, recall_tables
 
 PAGES = {
     path: path.read_text(encoding="utf-8")
@@ -69,3 +69,7 @@ def test_the_page_on_exact_play_is_up_to_date():
     assert [
         name for name, table in exact.tables(ROOT / "results").items() if table not in page
     ] == []
+
+
+def test_the_table_of_planner_is_up_to_date():
+    assert planner.table(ROOT / planner.RESULTS) in PAGES[ROOT / planner.PAGE]

@@ -105,7 +105,7 @@ def unseen_swapped(batch, rng):
     return twin
 
 
-@pytest.mark.parametrize("name", ["Counter:8", "CounterFree:4", "Champion"])
+@pytest.mark.parametrize("name", ["Counter:8", "CounterFree:4", "Planner:8", "Champion"])
 @pytest.mark.parametrize("opponent", ["Random", "RIMF"])
 def test_searchers_choose_alike_at_every_pot_of_a_game(name, opponent):
     rng, players, changed = random.Random(3), [get_player(name), get_player(opponent)], 0
@@ -122,12 +122,13 @@ def test_searchers_choose_alike_at_every_pot_of_a_game(name, opponent):
     assert changed > 20
 
 
-def test_searchers_choose_alike_in_games_that_look_alike():
+@pytest.mark.parametrize("searchers", [("Counter:4", "CounterFree:2"), ("Planner:3",)], ids=str)
+def test_searchers_choose_alike_in_games_that_look_alike(searchers):
     rng, rounds = random.Random(4), 0
     for _ in range(120):
         rules = random_rules(rng, max_rounds=60)
         names = [
-            rng.choice(["Counter:4", "CounterFree:2"]),
+            rng.choice(searchers),
             *rng.choices(STRATEGIES, k=rules.players - 1),
         ]
         rounds += look_alike_rounds(

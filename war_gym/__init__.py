@@ -11,7 +11,7 @@ from war_gym.arena.results import Game, Games
 from war_gym.arena.tournament import Standing, Tournament, tournament
 from war_gym.engine import ACTIONS, Round
 from war_gym.envs.versions import VERSIONS
-from war_gym.players import Counter, CounterFree, PlayerError, Policy, Turn, get_player
+from war_gym.players import Counter, CounterFree, Planner, PlayerError, Policy, Turn, get_player
 from war_gym.players.advice import advise
 from war_gym.players.optimal import solve
 from war_gym.players.position import Position
@@ -28,6 +28,7 @@ __all__ = [
     "Game",
     "Games",
     "Pairing",
+    "Planner",
     "PlayerError",
     "Policy",
     "Position",

@@ -26,6 +26,7 @@ from war_gym.engine.game.strength import Strengths, strength_by_rank
 from war_gym.engine.observe.views import View
 from war_gym.engine.reading import Reader, Round
 from war_gym.engine.search.settings import Search
+from war_gym.engine.search.stakes import Plan
 from war_gym.engine.simulation import simulate_fixed
 from war_gym.engine.snapshots import Glimpse, Snapshot, SnapshotBatch, glimpse
 from war_gym.engine.stepping import Report
@@ -48,6 +49,7 @@ __all__ = [
     "Batch",
     "EpisodeBatch",
     "Glimpse",
+    "Plan",
     "Problem",
     "Reader",
     "Report",

@@ -14,13 +14,14 @@ from war_gym.engine.compiler.records import Array, blank, dtype_of
 from war_gym.engine.crew import Crew
 from war_gym.engine.game.results import Results, write_results
 from war_gym.engine.game.setup import give_decks, make_setup
-from war_gym.engine.game.state import UNKNOWN, WAITING, State, smallest_shape
+from war_gym.engine.game.state import SHAPES, UNKNOWN, WAITING, State, smallest_shape
 from war_gym.engine.game.strategies import ACTION_COUNT, ASK, is_by_chance
 from war_gym.engine.observe.sight import Scratch
 from war_gym.engine.observe.views import View, make_lens
 from war_gym.engine.reading import Reader, Verdict
-from war_gym.engine.search import rollouts
+from war_gym.engine.search import planning, rollouts
 from war_gym.engine.search.settings import Search, Workspace, make_workspace
+from war_gym.engine.search.stakes import Plan
 from war_gym.limits import MAX_BATCH_BYTES
 from war_gym.rules import Rules
 
@@ -59,6 +60,7 @@ class Batch:
         self._tables = Tables(self._games, self._beliefs, self._setups)
         self._scratch = blank(Scratch, self._shape, 1)
         self._workspaces: dict[tuple[Search, int], Workspace] = {}
+        self._desks: dict[tuple[Plan, int], planning.Desk] = {}
         self.seat([ASK] * rules.players)
 
     def __len__(self) -> int:
@@ -169,6 +171,25 @@ class Batch:
 
         self.crew.share(work, len(asked))
         return values
+
+    @property
+    def can_plan(self) -> bool:
+        return self._shape == SHAPES[0] and not self._setups["side_piles"][0]
+
+    def plan_orders(self, asked: Array, plan: Plan) -> Array:
+        """As `find_orders`, if the batch `can_plan`. Return the games that it has left alone."""
+        planned = np.zeros(len(asked), np.bool_)
+
+        def work(worker: int, span: tuple[int, int]) -> None:
+            if (plan, worker) not in self._desks:
+                self._desks[plan, worker] = planning.make_desk(plan, self.deck)
+            rows = slice(*span)
+            planning.plan_orders(
+                self._tables, self._desks[plan, worker], asked[rows], planned[rows]
+            )
+
+        self.crew.share(work, len(asked))
+        return np.asarray(asked[~planned])
 
     def pick_up(self, asked: Array, strategies: Array | Sequence[int] | int) -> None:
         turns.pick_up_by(self._tables, asked, np.full(len(asked), strategies, np.int64))

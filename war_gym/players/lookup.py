@@ -14,6 +14,7 @@ from war_gym.players.counter import Counter, CounterFree
 from war_gym.players.file import player_in_file
 from war_gym.players.function import FunctionPlayer, Strategy
 from war_gym.players.optimal import Optimal
+from war_gym.players.planner import Planner
 from war_gym.players.sources import read_sources
 from war_gym.players.storage import CARD, load_agent
 from war_gym.players.thumb import RuleOfThumb
@@ -21,7 +22,7 @@ from war_gym.players.thumb import RuleOfThumb
 PlayerLike: TypeAlias = Player | str | os.PathLike[str] | Strategy
 PlayersLike: TypeAlias = PlayerLike | Iterable[PlayerLike]
 
-SEARCHERS = {"Counter": Counter, "CounterFree": CounterFree}
+SEARCHERS = {"Counter": Counter, "CounterFree": CounterFree, "Planner": Planner}
 
 
 def shipped_agents() -> dict[str, Path]:

@@ -34,6 +34,7 @@ _PLAYERS = {
     "RuleOfThumb": "counts no cards, but watches how its opponent picks up",
     "Counter": "remembers every card, and tries eight orders in its head",
     "CounterFree": "remembers every card, and tries any order in its head",
+    "Planner": "remembers every card, and plans several pots together",
     "Champion": "is a trained network that remembers every card and looks ahead",
     "PPO-SMF": "is a network that remembers every card, trained against SMF",
     **dict.fromkeys(

@@ -26,7 +26,8 @@ WAYS: dict[str, tuple[str, Sees, Orders]] = {
     "Every card, v Random": ("Random", "full", "paper"),
     "Every card, v optimal": ("optimal", "full", "paper"),
 }
-ANY_ORDER = ("CounterFree", "HighFirst")
+ANY_ORDER = ("Planner", "CounterFree", "HighFirst")
+SEARCHERS = ("Planner", "CounterFree", "Counter")
 GAMES, SEED = 20_000, 1
 
 
@@ -69,7 +70,7 @@ def players() -> list[dict[str, Any]]:
         rules = small_rules(*deck)
         trial = compare("all", "SMF", 10 * GAMES, rules, SEED + 1)  # so as to pick no lucky one
         best_fixed = max(trial.pairings, key=lambda pairing: pairing.win_rate.value).player
-        entrants = [*_agents_for(rules), "CounterFree", "Counter", "HighFirst", best_fixed]
+        entrants = [*_agents_for(rules), *SEARCHERS, "HighFirst", best_fixed]
         rows += [
             {"deck": deck_name(*deck), "player": each.player, "games": GAMES}
             | {"win_rate": each.win_rate}

@@ -34,7 +34,7 @@ def value_actions(tables: Tables, room: Workspace, asked: Array, values: Array) 
     for row, index in enumerate(asked):
         game = tables.games[index]
         if game.status == WAITING and not setup.side_piles:
-            count = _make_worlds(room, game, tables.beliefs[index][game.taker], setup)
+            count = make_worlds(room, game, tables.beliefs[index][game.taker], setup)
             _value_actions(room, count, game, setup, values[row])
 
 
@@ -45,7 +45,7 @@ def find_orders(tables: Tables, room: Workspace, asked: Array, values: Array) ->
     for row, index in enumerate(asked):
         game, count, best = tables.games[index], 0, SMF
         if not setup.side_piles:
-            count = _make_worlds(room, game, tables.beliefs[index][game.taker], setup)
+            count = make_worlds(room, game, tables.beliefs[index][game.taker], setup)
             _value_actions(room, count, game, setup, values[row])
         for action in range(SMF, ACTION_COUNT):
             best = action if values[row, action] > values[row, best] else best
@@ -55,7 +55,7 @@ def find_orders(tables: Tables, room: Workspace, asked: Array, values: Array) ->
 
 
 @compiled
-def _make_worlds(room: Workspace, game: State, belief: Belief, setup: Setup) -> int:
+def make_worlds(room: Workspace, game: State, belief: Belief, setup: Setup) -> int:
     """Fill all the worlds, or just one if nothing is in doubt. Return how many."""
     uncertainty = room.benches[0].uncertainty
     lay_out(uncertainty, game, belief, setup)
