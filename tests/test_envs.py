@@ -229,6 +229,7 @@ for env_id, rules in (("War-v0", "paper"), ("WarFree-v0", "pagat")):
     for env in (gymnasium.make(env_id, rules=rules), batch):
         env.reset()
         env.step(env.action_space.sample())
-print(len(stepping.step.signatures))
+        print(len(stepping.step.signatures))
 """
-    assert succeeded(python("-c", program)) == "1\n"
+    # One kernel for the memory view and one for the table view, whatever the id, rules or batch.
+    assert succeeded(python("-c", program)).split() == ["1", "2", "2", "2"]

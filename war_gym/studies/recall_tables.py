@@ -5,6 +5,7 @@ from statistics import mean
 
 from war_gym.arena.estimate import percent
 from war_gym.envs.versions import get_version
+from war_gym.rules import as_rules
 from war_gym.studies.pages import markdown
 from war_gym.studies.stored import Row, csv_rows, estimate
 
@@ -36,7 +37,7 @@ def readme_table(results: Path) -> str:
         floor = max((row for rows in forgetful for row in rows), key=lambda row: row["win_rate"])
         shipped = players[f"Recall-{task}, {SHIPPED}"][0]
         top, how = (EXACT, "exact") if EXACT in players else ("Counter", "Counter's search")
-        cards = len(get_version(env).rules.deck)
+        cards = as_rules(get_version(env).rules).cards
         return [
             f"`{env}`",
             str(cards),

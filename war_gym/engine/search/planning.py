@@ -116,7 +116,7 @@ def _show_worlds(desk: Desk, count: int, game: State, setup: Setup) -> int:
             shufflers |= (world.strategy[1 - game.taker] == RANDOM) << lane
         for row in range(window.rows):
             write(window.turned[row], from_set(0))
-        _copy(desk.windows, used + 1, used)
+        desk.windows[used + 1] = window
         for row in range(0, window.rows - 1, 2):
             depth = game.size[game.taker] + row
             beyond = depth - game.size[1 - game.taker]
@@ -127,11 +127,6 @@ def _show_worlds(desk: Desk, count: int, game: State, setup: Setup) -> int:
             exchange(mirror, THEIRS, row, row + 1, from_set(lanes) & is_pair)
         used += 2
     return used
-
-
-@inlined
-def _copy(windows: Array, target: int, source: int) -> None:
-    windows[target] = windows[source]
 
 
 @compiled
