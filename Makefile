@@ -8,8 +8,11 @@ EVALUATE = $(PYTHON) -m war_gym.evaluate --seed 1
 STRONG = CounterFree Counter Champion
 SIMPLE = PPO-SMF RuleOfThumb HighFirst
 
-.PHONY: train test lint wheel soak oldest lock agents results seeds forecast knowledge best-response findings
-train test lint wheel soak agents results seeds forecast knowledge best-response findings: .venv/installed
+CHECKS = test lint wheel manual soak
+AGENTS = train agents apprentice recall-agents
+STUDIES = results seeds forecast knowledge best-response findings example-search piles recall exact planner pictures
+.PHONY: $(CHECKS) $(AGENTS) $(STUDIES) browser oldest lock
+$(CHECKS) $(AGENTS) $(STUDIES): .venv/installed
 
 .venv/installed: pyproject.toml requirements.lock
 	python3 -m venv .venv
@@ -28,17 +31,15 @@ lint:
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
 
-.PHONY: manual
-manual: .venv/installed
+manual:
 	$(PYTHON) -m mkdocs build --strict
 
 # The tests of the web page skip without a browser. On Debian, as root, this installs one.
-.PHONY: browser pictures
 browser:
 	command -v chromium || command -v google-chrome || \
 		{ apt-get update -qq && apt-get install -qq --no-install-recommends chromium > /dev/null; }
 
-pictures: .venv/installed
+pictures:
 	$(PYTHON) -m war_gym.studies.screenshot
 	$(PYTHON) -m war_gym.watch --players Champion SMF --game 2 --out results/game.gif
 
@@ -80,8 +81,7 @@ results:
 against-nine-%: .venv/installed
 	$(EVALUATE) --players $* --games 3000 --csv results/$@.csv
 
-.PHONY: apprentice
-apprentice: .venv/installed
+apprentice:
 	$(PYTHON) train/imitate.py --steps 8000000 --checkpoint-every 1000000 --test-games 2000 --out runs/Apprentice
 	cp runs/Apprentice/card.json runs/Apprentice/weights.safetensors runs/Apprentice/curve.csv agents/Apprentice
 
@@ -116,16 +116,13 @@ best-response:
 findings:
 	$(PYTHON) -m war_gym.studies.findings
 
-.PHONY: example-search
-example-search: .venv/installed
+example-search:
 	$(EVALUATE) --players agents/search.py:best_on_guesses --opponents Random --games 1000 --csv results/example-search.csv
 
-.PHONY: piles
-piles: .venv/installed
+piles:
 	$(PYTHON) -m war_gym.studies.piles
 
-.PHONY: recall-agents recall
-recall-agents: .venv/installed
+recall-agents:
 	$(PYTHON) train/recurrent.py --steps 16000000 --checkpoint-every 2000000 --test-games 50000 --out runs/Recall-Easy
 	$(PYTHON) train/recurrent.py --env WarRecallMedium-v0 --steps 12000000 --checkpoint-every 2000000 --test-games 4000 --out runs/Recall-Medium
 	$(PYTHON) train/recurrent.py --env WarRecallHard-v0 --width 128 --steps 8000000 --checkpoint-every 2000000 --test-games 1000 --out runs/Recall-Hard
@@ -133,13 +130,12 @@ recall-agents: .venv/installed
 		cp runs/$$agent/card.json runs/$$agent/weights.safetensors runs/$$agent/curve.csv agents/$$agent; \
 	done
 
-recall: .venv/installed
+recall:
 	$(PYTHON) -m war_gym.studies.recall
 	$(PYTHON) -m war_gym.studies.findings
 
-.PHONY: exact planner
-exact: .venv/installed
+exact:
 	$(PYTHON) -m war_gym.studies.exact
 
-planner: .venv/installed
+planner:
 	$(PYTHON) -m war_gym.studies.planner

@@ -104,6 +104,14 @@ def test_bench_measures_a_row_and_says_why_it_skips_one():
     assert "baseline.c is absent" in output and "games/s" in output
 
 
+def test_bench_takes_turns_with_another_checkout(command, tmp_path):
+    (tmp_path / "war_gym").mkdir()
+    (tmp_path / "war_gym" / "__init__.py").write_text("raise SystemExit('not this one')")
+    for other, result in ((ROOT, "games/s"), (tmp_path, "skipped")):
+        words = "--against", other, "--only", "simulate, SMF", "--turns", 1
+        assert result in succeeded(command("bench", *words))
+
+
 def test_a_table_is_written_between_its_marks(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("a\n<!-- t -->\nold\n<!-- end -->\nb\n")
@@ -146,6 +154,7 @@ def test_a_file_is_written_whole_or_not_at_all(tmp_path):
         ("play --opponent Champian", "Did you mean 'Champion'"),
         ("reproduce --games 5", "at least 100"),
         ("bench --only nothing", "no row"),
+        ("bench --against nowhere", "needs a checkout"),
     ],
 )
 def test_commands_refuse_in_one_line(command, words, message):
