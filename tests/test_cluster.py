@@ -11,7 +11,7 @@ from distributed import LocalCluster
 from tables import ROOT, succeeded
 from test_runs import PPO, TINY, contents, weights
 
-from war_gym import compare
+from war_gym import Rules, compare
 from war_gym.arena.tables import as_json
 from war_gym.cluster import executor_for
 from war_gym.players.storage import load_card
@@ -92,7 +92,8 @@ def test_a_lost_worker_changes_nothing(cluster):
             lost.append(played / total)
             cluster.workers[0].process.process._process.kill()
 
+    match = PLAYERS, "all", 1000, Rules(max_rounds=300)
     with executor_for(cluster.scheduler_address) as executor:
-        shared = compare(PLAYERS, "all", 1000, executor=executor, progress=kill_a_worker)
+        shared = compare(*match, executor=executor, progress=kill_a_worker)
     assert lost[0] < 0.5
-    assert as_json(shared) == as_json(compare(PLAYERS, "all", 1000, workers=1))
+    assert as_json(shared) == as_json(compare(*match, workers=1))

@@ -1,6 +1,7 @@
 """The exact solver against independent ones, and its player against its own figure."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import plain_solver
@@ -71,7 +72,7 @@ def test_unseen_cards_of_lost_wars_are_valued_as_the_plain_solver_does():
     assert solve(SMALL, "IMF").win_rate == pytest.approx(expected, abs=1e-9)
 
 
-@pytest.mark.parametrize("rules", [SMALL, Rules(ranks=3, suits=3, face_down=1, short="lose")])
+@pytest.mark.parametrize("rules", [SMALL, replace(SMALL, ranks=3, suits=3, short="lose")])
 @pytest.mark.parametrize("setting", [each for each in SETTINGS if each[0] != "Random"])
 def test_over_every_deal_the_player_wins_exactly_its_win_rate(rules, setting):
     best = solve(rules, *setting)

@@ -92,6 +92,7 @@ def test_a_missing_extra_is_named(tmp_path):
 @pytest.mark.parametrize(("script", "stop"), [("ppo", signal.SIGKILL), ("selfplay", signal.SIGINT)])
 def test_a_stopped_run_goes_on_from_its_checkpoint(tmp_path, script, stop):
     words = [sys.executable, f"train/{script}.py", *SMALL, "--steps", 10**9, "--out", tmp_path]
+    words += "--max-rounds", 100  # an untrained agent's games are long
     with subprocess.Popen(
         list(map(str, words)),
         cwd=ROOT,
