@@ -124,7 +124,7 @@ piles:
 
 recall-agents:
 	$(PYTHON) train/recurrent.py --steps 16000000 --checkpoint-every 2000000 --test-games 50000 --out runs/Recall-Easy
-	$(PYTHON) train/recurrent.py --env WarRecallMedium-v0 --steps 12000000 --checkpoint-every 2000000 --test-games 4000 --out runs/Recall-Medium
+	$(PYTHON) train/recurrent.py --env WarRecallMedium-v0 --steps 40000000 --checkpoint-every 4000000 --test-games 4000 --out runs/Recall-Medium
 	$(PYTHON) train/recurrent.py --env WarRecallHard-v0 --width 128 --steps 8000000 --checkpoint-every 2000000 --test-games 1000 --out runs/Recall-Hard
 	for agent in Recall-Easy Recall-Medium Recall-Hard; do \
 		cp runs/$$agent/card.json runs/$$agent/weights.safetensors runs/$$agent/curve.csv agents/$$agent; \
