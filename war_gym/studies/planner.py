@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from time import process_time
-from typing import Any
+from typing import Any, NamedTuple
 
 from war_gym import cli
 from war_gym.arena.estimate import Estimate, percent
@@ -13,32 +13,43 @@ from war_gym.engine import ACTIONS, SMF
 from war_gym.studies.pages import fill, markdown
 
 RESULTS, PAGE = Path("results/planner.csv"), Path("docs/search.md")
-RIVAL = "CounterFree:224"  # the budget that takes Planner's time against Random
-GAMES, SEED = 10_000, 1
+SEED = 1
+Row = dict[str, Any]
 
 
-def measure(
-    player: str, label: str, opponents: list[str], games_each: int
-) -> tuple[dict[str, Any], list[Totals]]:
-    compare(player, opponents, 2, seed=SEED)  # so that compiling is not timed
-    start, games = process_time(), games_each * len(opponents)
-    result = compare(player, opponents, games_each, seed=SEED, workers=1)
-    row = {"player": player, "opponent": label, "games": games}
+class Trial(NamedTuple):
+    label: str
+    opponents: tuple[str, ...]
+    games_each: int
+    rival: str = ""  # with a budget that takes about Planner's time
+    rules: str = "paper"
+
+
+TRIALS = (
+    Trial("Random", ("Random",), 10_000, "CounterFree:224"),
+    Trial("The eight ordered", ACTIONS[SMF:], 500, "CounterFree:512"),
+    Trial("SMF, on Easy's deck", ("SMF",), 10_000, "CounterFree:1024", "easy"),
+    Trial("Casual", ("Casual",), 1000),
+    Trial("LowFirst", ("LowFirst",), 1000),
+)
+
+
+def measure(player: str, trial: Trial) -> tuple[Row, list[Totals]]:
+    compare(player, trial.opponents, 2, trial.rules, SEED)  # so that compiling is not timed
+    start, games = process_time(), trial.games_each * len(trial.opponents)
+    result = compare(player, trial.opponents, trial.games_each, trial.rules, SEED, workers=1)
+    row = {"player": player, "opponent": trial.label, "games": games}
     cost = {"milliseconds": round(1000 * (process_time() - start) / games)}
-    totals = [pairing.totals for pairing in result.pairings]
-    return row | cost | {"win_rate": result.mean_win_rate(player)}, totals
+    rate = {"win_rate": result.mean_win_rate(result.pairings[0].player)}
+    return row | cost | rate, [pairing.totals for pairing in result.pairings]
 
 
-def rows() -> list[dict[str, Any]]:
-    (ours, our_totals), (theirs, their_totals) = (
-        measure(player, "Random", ["Random"], GAMES) for player in ("Planner", RIVAL)
-    )
-    return [
-        ours,
-        theirs | {"lead": difference(our_totals, their_totals)},
-        measure("Planner", "The eight ordered", list(ACTIONS[SMF:]), GAMES // 20)[0],
-        *(measure("Planner", name, [name], GAMES // 10)[0] for name in ("Casual", "LowFirst")),
-    ]
+def rows(trial: Trial) -> list[Row]:
+    ours, our_totals = measure("Planner", trial)
+    if not trial.rival:
+        return [ours]
+    theirs, their_totals = measure(trial.rival, trial)
+    return [ours, theirs | {"lead": difference(our_totals, their_totals)}]
 
 
 def table(results: Path) -> str:
@@ -54,7 +65,7 @@ def table(results: Path) -> str:
 
 
 def main() -> None:
-    write_csv(RESULTS, rows())
+    write_csv(RESULTS, [row for trial in TRIALS for row in rows(trial)])
     fill(PAGE, "planner", table(RESULTS))
     cli.say(f"Wrote the table in {PAGE}")
 
