@@ -10,7 +10,7 @@ from war_gym import Rules, play_game
 from war_gym.arena.tables import read_csv
 from war_gym.files import replacing
 from war_gym.render import picture
-from war_gym.studies import pages
+from war_gym.studies import pages, timings
 from war_gym.studies.blog import first_deck_runs_out
 
 
@@ -110,6 +110,12 @@ def test_bench_takes_turns_with_another_checkout(command, tmp_path):
     for other, result in ((ROOT, "games/s"), (tmp_path, "skipped")):
         words = "--against", other, "--only", "simulate, SMF", "--turns", 1
         assert result in succeeded(command("bench", *words))
+
+
+def test_the_stopwatch_sees_an_agent_s_moves():
+    watch = timings.Stopwatch("Apprentice")
+    watch.games_at_once = 2
+    assert np.isfinite(watch.rate()) and watch.moves > 10
 
 
 def test_a_table_is_written_between_its_marks(tmp_path):

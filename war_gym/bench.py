@@ -85,7 +85,8 @@ def other_rows(turns: int) -> list[Row]:
     return [
         ("The environment's share of PPO's time", "", "under 15%", "5%", lambda: training()[0]),
         ("PPO's time to win 97% v SMF", "", "", "20 s", lambda: training()[1]),
-        ("train/recurrent.py", "RecurrentPPO", "3x", "", recurrent),
+        ("train/recurrent.py, with a GRU", "RecurrentPPO", "3x", "", lambda: recurrent("gru")),
+        ("train/recurrent.py, delay lines", "RecurrentPPO", "3x", "", lambda: recurrent("lines")),
         ("Time to the first step, cold cache", "", "15 s", "", lambda: first_step()[0]),
         ("Time to the first step, warm cache", "", "1.5 s", "", lambda: first_step()[1]),
         ("Counter, a game v Random", "", "", "25 ms", lambda: search("Counter")),

@@ -1,4 +1,4 @@
-"""The benchmark's row for `train/recurrent.py`."""
+"""The benchmark's rows for `train/recurrent.py`."""
 
 import runpy
 from typing import Any
@@ -8,10 +8,10 @@ from war_gym.studies.timings import CHECKOUT, Result, SkipError, side_by_side, t
 from war_gym.training.recurrent.options import RecurrentOptions
 
 SCRIPT = CHECKOUT / "train" / "recurrent.py"
-LSTM_WIDTH = 78  # which gives it about as many weights as the script's default network
+LSTM_WIDTHS = {"gru": 63, "lines": 78}  # which give it about as many weights as each memory does
 
 
-def against_recurrent_ppo(turns: int) -> Result:
+def against_recurrent_ppo(turns: int, memory: str) -> Result:
     """Both learn Easy with the script's defaults, and RecurrentPPO in its faster, shared form."""
     if not SCRIPT.is_file():
         raise SkipError("the script is only in the checkout")
@@ -23,7 +23,7 @@ def against_recurrent_ppo(turns: int) -> Result:
     from war_gym.training.recurrent.network import Network
 
     torch.set_num_threads(1)
-    options = RecurrentOptions()
+    options = RecurrentOptions(memory=memory)
     network, steps = Network(options), options.num_envs * options.rollout
     optimizer = torch.optim.Adam(network.parameters(), options.learning_rate, fused=True)
     updates = runpy.run_path(str(SCRIPT))["updates"](network, optimizer, options, "SMF", seed=0)
@@ -34,7 +34,7 @@ def against_recurrent_ppo(turns: int) -> Result:
         batch_size=steps // options.minibatches,
         n_epochs=options.epochs,
         policy_kwargs={
-            "lstm_hidden_size": LSTM_WIDTH,
+            "lstm_hidden_size": LSTM_WIDTHS[memory],
             "net_arch": [options.width],
             "shared_lstm": True,
             "enable_critic_lstm": False,

@@ -20,6 +20,7 @@ import numpy as np
 from war_gym import Rules, compare, get_player, simulate
 from war_gym.engine import Array, Batch
 from war_gym.extras import require
+from war_gym.players import Player
 from war_gym.studies import workloads
 from war_gym.studies.workloads import BATCH, Workload
 
@@ -113,7 +114,7 @@ def against_cart_pole(turns: int) -> Result:
 def against_popgym(turns: int) -> Result:
     if not find_spec("popgym"):
         raise SkipError("POPGym is absent: pip install popgym")
-    peer = gymnasium.make("popgym:popgym-CountRecallEasy-v0")
+    peer = gymnasium.make("popgym:popgym-CountRecallEasy-v0", disable_env_checker=True)
     return _singly(gymnasium.make("WarRecallEasy-v0"), peer, turns)
 
 
@@ -165,25 +166,27 @@ def search_time(player: str) -> Result:
     return f"{10 * timed(lambda: simulate([player, 'Random'], 100)):.0f} ms", "100 games"
 
 
-def moves(name: str) -> Rate:
-    """Time only the player's moves, with their observations, in the batches that it asks for."""
-    player, tally = get_player(name), np.zeros(2)
-    move = player.move
+class Stopwatch(Player):
+    """Times only a player's moves, with their observations, in the batches that it asks for."""
 
-    def timed_move(batch: Batch, asked: Array) -> None:
-        tally[:] += len(asked), timed(lambda: move(batch, asked))
+    def __init__(self, name: str) -> None:
+        self.player, self.name = get_player(name), name
+        self.remembers, self.games_at_once = self.player.remembers, self.player.games_at_once
+        self.moves, self.seconds = 0, 0.0
 
-    def rate() -> float:
-        tally[:] = 0
-        simulate([player, "Random"], player.games_at_once)
-        return float(tally[0] / tally[1])
+    def move(self, batch: Batch, asked: Array) -> None:
+        self.seconds += timed(lambda: self.player.move(batch, asked))
+        self.moves += len(asked)
 
-    player.move = timed_move  # type: ignore[method-assign]
-    return rate
+    def rate(self) -> float:
+        self.moves, self.seconds = 0, 0.0
+        simulate([self, "Random"], self.games_at_once, workers=1)
+        return self.moves / self.seconds
 
 
 def against_champion(turns: int) -> Result:
-    return side_by_side(moves("Apprentice"), moves("Champion"), -(-turns // 3), "moves")
+    ours, theirs = Stopwatch("Apprentice"), Stopwatch("Champion")
+    return side_by_side(ours.rate, theirs.rate, -(-turns // 3), "moves")
 
 
 def first_step() -> tuple[Result, Result]:

@@ -8,6 +8,7 @@ This leans on Numba's internals, so only `pipeline` imports it, after a look at 
 """
 
 import gc
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -69,6 +70,8 @@ class _Library(JITCodeLibrary):
 
 
 class _KernelLibrary(_Library):
+    _final_module: Any
+
     def _optimize_final_module(self) -> None:
         settings: Any = numba.config
         usual, settings.LOOP_VECTORIZE = settings.LOOP_VECTORIZE, 0
@@ -76,6 +79,15 @@ class _KernelLibrary(_Library):
             super()._optimize_final_module()
         finally:
             settings.LOOP_VECTORIZE = usual
+        self._final_module = _at_preferred_width(self._final_module)
+
+
+def _at_preferred_width(module: Any) -> Any:
+    """Let LLVM split a 512-bit vector on the processors that slow down for one, as clang does."""
+    heading, allowance = r"(?m)^define .*\)( \w*unnamed_addr)?", '"min-legal-vector-width"="0"'
+    narrowed = llvm.parse_assembly(re.sub(heading, rf"\g<0> {allowance}", str(module)))
+    narrowed.name = module.name
+    return narrowed
 
 
 class _CalleeLibrary(_Library):
