@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -46,11 +46,12 @@ def _worker(checkout: Path, name: str) -> Iterator[Rate]:
     """Both sides run this checkout's `workloads`, each on the package in its own folder."""
     words = sys.executable, "-c", Path(workloads.__file__).read_text(encoding="utf-8"), name
     pipe = subprocess.PIPE
-    with subprocess.Popen(words, cwd=checkout, stdin=pipe, stdout=pipe, text=True) as process:
+    with subprocess.Popen(words, cwd=checkout, stdin=pipe, stdout=pipe, bufsize=0) as process:
 
         def rate() -> float:
             assert process.stdin and process.stdout
-            print(file=process.stdin, flush=True)
+            with suppress(OSError):  # a worker that has died gives no answer
+                process.stdin.write(b"\n")
             if not (answer := process.stdout.readline()):
                 raise SkipError(f"it failed in {checkout}")
             return float(answer)
