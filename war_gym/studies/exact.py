@@ -6,13 +6,14 @@ from time import process_time
 from typing import Any, Literal
 
 from war_gym import cli
-from war_gym.arena.estimate import Estimate, percent
+from war_gym.arena.estimate import percent
 from war_gym.arena.evaluation import compare
 from war_gym.arena.tables import read_csv, write_csv
 from war_gym.players.lookup import get_player, shipped_agents
 from war_gym.players.optimal import Orders, Sees, solve
 from war_gym.rules import PRESETS, Rules
 from war_gym.studies.pages import fill, markdown
+from war_gym.studies.stored import Row, csv_rows, estimate
 
 RESULTS, PAGE = Path("results"), Path("docs/exact.md")
 OPTIMA, PLAYERS = "exact-optima.csv", "exact-players.csv"
@@ -96,8 +97,8 @@ def tables(results: Path) -> dict[str, str]:
     def optimum(deck: str, way: str) -> float:
         return float(solved[deck, way]["win_rate"])
 
-    def shortfall(row: dict[str, str]) -> list[str]:
-        rate = Estimate(*(float(row[f"win_rate{end}"]) for end in ("", "_low", "_high")))
+    def shortfall(row: Row) -> list[str]:
+        rate = estimate(row)
         best = optimum(row["deck"], "Memory, any order" if row["player"] in ANY_ORDER else "Memory")
         return [row["deck"], row["player"], percent(rate), f"{(best - rate.value) * 100:.1f}"]
 
@@ -112,7 +113,7 @@ def tables(results: Path) -> dict[str, str]:
         ),
         "shortfalls": markdown(
             ["Deck", "Player", "Wins", "Points below the optimum"],
-            map(shortfall, read_csv(results / PLAYERS)),
+            map(shortfall, csv_rows(results / PLAYERS)),
         ),
         "costs": markdown(
             ["Deck", "`win_rate`", "Positions", "Seconds"],

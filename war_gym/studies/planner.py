@@ -2,19 +2,19 @@
 
 from pathlib import Path
 from time import process_time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from war_gym import cli
-from war_gym.arena.estimate import Estimate, percent
+from war_gym.arena.estimate import percent
 from war_gym.arena.evaluation import compare
 from war_gym.arena.statistics import Totals, difference
-from war_gym.arena.tables import read_csv, write_csv
+from war_gym.arena.tables import write_csv
 from war_gym.engine import ACTIONS, SMF
 from war_gym.studies.pages import fill, markdown
+from war_gym.studies.stored import Row, csv_rows, estimate
 
 RESULTS, PAGE = Path("results/planner.csv"), Path("docs/search.md")
 SEED = 1
-Row = dict[str, Any]
 
 
 class Trial(NamedTuple):
@@ -53,15 +53,12 @@ def rows(trial: Trial) -> list[Row]:
 
 
 def table(results: Path) -> str:
-    def cells(row: dict[str, str]) -> list[str]:
-        wins, lead = (
-            percent(Estimate(*(float(row[name + end] or "nan") for end in ("", "_low", "_high"))))
-            for name in ("win_rate", "lead")
-        )
-        return [row["player"], row["opponent"], row["games"], row["milliseconds"], wins, lead]
+    def cells(row: Row) -> list[str]:
+        facts = (str(row[key]) for key in ("player", "opponent", "games", "milliseconds"))
+        return [*facts, percent(estimate(row)), percent(estimate(row, "lead"))]
 
     header = "Player", "Opponent", "Games", "CPU ms a game", "Wins", "Planner's lead"
-    return markdown(header, map(cells, read_csv(results)))
+    return markdown(header, map(cells, csv_rows(results)))
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ from war_gym.players.storage import CURVE, load_card
 from war_gym.studies import pages
 from war_gym.studies.recall_tables import EXACT, FIXED, FORGETFUL, SHIPPED, table
 from war_gym.studies.recurrent_speed import SCRIPT
+from war_gym.studies.stored import Row
 from war_gym.studies.timings import CHECKOUT
 from war_gym.training.plan import checked_opponents, new_plans
 from war_gym.training.recurrent.options import RecurrentOptions
@@ -41,7 +42,6 @@ LEARNERS: dict[str, dict[str, Any]] = {
     "Delay lines, unaided": {"memory": "lines", **UNAIDED},
     "GRU on the memory view": {"memory": "gru", "observation": "memory"},
 }
-Row = dict[str, Any]
 
 
 class Task(NamedTuple):

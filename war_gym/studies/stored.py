@@ -12,7 +12,7 @@ from war_gym.arena.tables import read_csv
 
 Row = dict[str, Any]
 Grid = dict[str, dict[str, Row]]  # by player, then by opponent
-TEXT = ("player", "opponent", "opponents", "sweep")
+TEXT = ("player", "opponent", "opponents", "sweep", "deck")
 
 
 def csv_rows(*paths: Path) -> list[Row]:

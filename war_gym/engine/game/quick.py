@@ -1,6 +1,6 @@
 """A round that nobody watches: by a short cut where there is one, else by the rules themselves."""
 
-from war_gym.engine.compiler.jit import compiled
+from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.game.decks import card
 from war_gym.engine.game.orders import arrange
 from war_gym.engine.game.pairs import (
@@ -13,7 +13,7 @@ from war_gym.engine.game.pairs import (
 )
 from war_gym.engine.game.rounds import fight, put_under
 from war_gym.engine.game.setup import Setup
-from war_gym.engine.game.state import WAITING, State
+from war_gym.engine.game.state import PLAYING, WAITING, State
 from war_gym.engine.game.wars import fight_single_war, is_small_war, order_war, put_war_under
 
 
@@ -40,3 +40,12 @@ def settle(game: State, setup: Setup) -> None:
     else:
         arrange(game, setup, strategy, game.order)
         put_under(game, setup)
+
+
+@inlined
+def play_cards(game: State, setup: Setup, seat: int, cards: int) -> None:
+    """Play whole rounds until `seat` has laid at least `cards`, or the game is over."""
+    while cards > 0 and game.status == PLAYING:
+        fight_quickly(game, setup)
+        cards -= game.laid[seat]
+        settle(game, setup)

@@ -18,9 +18,9 @@ from war_gym.engine.game.decks import copy_position, place, seat_count
 from war_gym.engine.game.laps import finish_laps
 from war_gym.engine.game.orders import arrange, first_alike
 from war_gym.engine.game.pairs import has_short_cuts
-from war_gym.engine.game.quick import fight_quickly, settle
+from war_gym.engine.game.quick import play_cards
 from war_gym.engine.game.setup import Setup
-from war_gym.engine.game.state import PLAYING, WAITING, State
+from war_gym.engine.game.state import WAITING, State
 from war_gym.engine.game.strategies import ACTION_COUNT, SMF
 from war_gym.engine.game.strength import deck_strength
 from war_gym.engine.search.pairs import UNSETTLED, tally
@@ -147,8 +147,5 @@ def _weigh(bench: Bench, world: State, setup: Setup, cards: int, before: int) ->
 def _rollout(bench: Bench, world: State, setup: Setup, cards: int) -> int:
     trial, taker = bench.trial, world.lap.seat
     copy_position(trial, world, setup)
-    while cards > 0 and trial.status == PLAYING:
-        fight_quickly(trial, setup)
-        cards -= trial.laid[taker]
-        settle(trial, setup)
+    play_cards(trial, setup, taker, cards)
     return deck_strength(trial, taker, bench.strength)

@@ -12,7 +12,7 @@ from war_gym.engine.compiler.columns import WIDTH, read, to_set, write
 from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.records import Array, Record, Rows
 from war_gym.engine.game.decks import card, copy_position, place
-from war_gym.engine.game.quick import fight_quickly, settle
+from war_gym.engine.game.quick import play_cards
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import DRAW, PLAYING, WIN, State
 from war_gym.engine.game.strength import deck_strength
@@ -136,11 +136,7 @@ def _play_out(
             trial.cards[seat, place(trial, seat, above + row)] = (
                 window.cards[side, row, lane] & RANK
             )
-    cards = above + window.horizon[lane]
-    while cards > 0 and trial.status == PLAYING:
-        fight_quickly(trial, setup)
-        cards -= trial.laid[taker]
-        settle(trial, setup)
+    play_cards(trial, setup, taker, above + window.horizon[lane])
     if trial.status == DRAW:
         return CERTAIN_LOSS // 2
     if trial.status == WIN:
