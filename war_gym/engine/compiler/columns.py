@@ -12,11 +12,12 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from war_gym.engine.compiler.lanes import address, primitive, splat
+from war_gym.engine.compiler.lanes import load_from, primitive, splat, store_in
 
 WIDTH = 32
 _VECTOR = ir.VectorType(ir.IntType(16), WIDTH)
 _FLAGS = ir.VectorType(ir.IntType(1), WIDTH)
+_FIRST = ir.IntType(64)(0)
 
 
 class _ColumnType(types.Type):
@@ -80,7 +81,7 @@ def read(_: Any, numbers: Any) -> Any:
     """A row of 32 int16."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_start(context, builder, signature, values[0]), align=2)
+        return load_from(context, builder, numbers, values[0], _FIRST, _VECTOR)
 
     return _column(numbers), emit
 
@@ -88,13 +89,9 @@ def read(_: Any, numbers: Any) -> Any:
 @primitive
 def write(_: Any, numbers: Any, column: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[1], _start(context, builder, signature, values[0]), align=2)
+        store_in(context, builder, numbers, values[0], _FIRST, values[1])
 
     return types.void(numbers, _column), emit
-
-
-def _start(context: Any, builder: Any, signature: Any, row: Any) -> Any:
-    return address(context, builder, signature, (row, ir.IntType(64)(0)), _VECTOR, WIDTH)
 
 
 @primitive

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 
 from war_gym.engine.compiler.cache import cached
-from war_gym.engine.compiler.pipeline import FOR_CALLEES, FOR_KERNELS, IS_QUICK
+from war_gym.engine.compiler.pipeline import FOR_CALLEES, FOR_KERNELS, FOR_VECTORISED, IS_QUICK
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -31,7 +31,7 @@ def kernel(function: Function) -> Function:
 
 def vectorised_kernel(function: Function) -> Function:
     """A kernel with long loops, which do gain from the loop vectoriser."""
-    return cast(Function, cached(lambda: numba.njit(**_OPTIONS)(function)))
+    return cast(Function, cached(lambda: numba.njit(**_OPTIONS, **FOR_VECTORISED)(function)))
 
 
 def compiled(function: Function) -> Function:

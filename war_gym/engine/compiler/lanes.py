@@ -11,6 +11,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
+from war_gym.engine.compiler.memory import check_bounds, item_address, mark_access
+
 LANES = 16
 # Callers leave out the first parameter, Numba's typing context.
 primitive: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
@@ -31,20 +33,27 @@ class _LanesModel(models.PrimitiveModel):
 _lanes = _LanesType("lanes")
 
 
-def address(
-    context: Any, builder: Any, signature: Any, values: Any, pointee: Any, size: int
-) -> Any:
-    row = context.make_array(signature.args[0])(context, builder, values[0])
+def load_from(context: Any, builder: Any, kind: Any, row: Any, index: Any, whole: Any) -> Any:
+    """Load a value of the LLVM type `whole` from a row of the Numba type `kind`."""
+    address = _address(context, builder, row, index, whole)
+    return mark_access(builder.load(address, align=1), kind.dtype)
+
+
+def store_in(context: Any, builder: Any, kind: Any, row: Any, index: Any, value: Any) -> None:
+    address = _address(context, builder, row, index, value.type)
+    mark_access(builder.store(value, address, align=1), kind.dtype)
+
+
+def _address(context: Any, builder: Any, row: Any, index: Any, whole: Any) -> Any:
     if context.enable_boundscheck:
-        for index in (values[1], builder.add(values[1], _INT(size - 1))):
-            cgutils.do_boundscheck(context, builder, index, builder.extract_value(row.shape, 0))
-    return builder.bitcast(builder.gep(row.data, [values[1]]), pointee.as_pointer())
+        check_bounds(context, builder, row, builder.add(index, _INT(whole.count - 1)))
+    return builder.bitcast(item_address(context, builder, row, [index]), whole.as_pointer())
 
 
 @primitive
 def load(_: Any, row: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(address(context, builder, signature, values, _VECTOR, LANES), align=1)
+        return load_from(context, builder, row, *values, _VECTOR)
 
     return _lanes(row, types.int64), emit
 
@@ -54,7 +63,8 @@ def load_half(_: Any, row: Any, index: Any) -> Any:
     """Eight bytes, as a number."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(address(context, builder, signature, values, _INT, 8), align=1)
+        half = ir.VectorType(_VECTOR.element, LANES // 2)
+        return builder.bitcast(load_from(context, builder, row, *values, half), _INT)
 
     return types.int64(row, types.int64), emit
 
@@ -62,9 +72,7 @@ def load_half(_: Any, row: Any, index: Any) -> Any:
 @primitive
 def store(_: Any, row: Any, index: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(
-            values[2], address(context, builder, signature, values, _VECTOR, LANES), align=1
-        )
+        store_in(context, builder, row, *values)
 
     return types.void(row, types.int64, _lanes), emit
 
@@ -74,9 +82,8 @@ def store_wide(_: Any, row: Any, index: Any, lanes: Any) -> Any:
     """Into a row of 16-bit numbers."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        wide = ir.VectorType(ir.IntType(16), LANES)
-        pointer = address(context, builder, signature, values, wide, LANES)
-        builder.store(builder.zext(values[2], wide), pointer, align=2)
+        wide = builder.zext(values[2], ir.VectorType(ir.IntType(16), LANES))
+        store_in(context, builder, row, *values[:2], wide)
 
     return types.void(row, types.int64, _lanes), emit
 
@@ -193,7 +200,7 @@ def store_levels(
         steps = builder.select(kept, builder.sub(values[2], _VECTOR([1] * LANES)), _VECTOR(None))
         levels = builder.fmul(builder.uitofp(steps, floats), splat(builder, values[5]))
         levels = builder.select(negated, builder.fsub(floats(None), levels), levels)
-        builder.store(levels, address(context, builder, signature, values, floats, LANES), align=4)
+        store_in(context, builder, out, *values[:2], levels)
 
     return types.void(out, types.int64, _lanes, types.int64, types.int64, types.float32), emit
 

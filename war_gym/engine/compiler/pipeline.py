@@ -11,6 +11,7 @@ IS_QUICK = numba.version_info.short <= NEWEST_TRIED and not os.environ.get("WAR_
 
 # Options for `numba.njit`.
 FOR_KERNELS: dict[str, Any] = {}
+FOR_VECTORISED: dict[str, Any] = {}
 FOR_CALLEES: dict[str, Any] = {}
 AFTER_CACHING: list[Callable[[Any], None]] = []  # each is given a kernel's dispatcher
 if IS_QUICK:
@@ -18,8 +19,10 @@ if IS_QUICK:
     from war_gym.engine.compiler.quick_pipeline import (
         CALLEE_PIPELINE,
         KERNEL_PIPELINE,
+        VECTORISED_PIPELINE,
         load_without_compiler,
     )
 
     FOR_KERNELS["pipeline_class"], FOR_CALLEES["pipeline_class"] = KERNEL_PIPELINE, CALLEE_PIPELINE
+    FOR_VECTORISED["pipeline_class"] = VECTORISED_PIPELINE
     AFTER_CACHING.append(load_without_compiler)

@@ -1,28 +1,26 @@
 """A quicker way through Numba's compiler for an engine made of many small functions.
 
-Numba optimises each function and makes machine code of it, and does so again inside every caller.
-Here only a kernel is optimised, once, with all that it calls: a third of the time. Loops
-are neither vectorised nor partly unrolled, since they are a few cards long and both slow them down.
+It skips the passes that the engine has no use for; `lowering` and `libraries` shorten the rest.
 
 This leans on Numba's internals, so only `pipeline` imports it, after a look at the version.
 """
 
 import gc
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import llvmlite.binding as llvm
-import numba
-from llvmlite.ir import Branch, MDValue
-from numba.core import ir, types
+from numba.core import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, DefaultPassBuilder, Flags
-from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.compiler_machinery import register_pass
+from numba.core.funcdesc import default_mangler
 from numba.core.runtime.nrt import rtsys
-from numba.core.typed_passes import NoPythonSupportedFeatureValidation
+from numba.core.typed_passes import NativeLowering
 from numba.core.types.functions import BaseFunction
+
+from war_gym.engine.compiler.libraries import CalleeLibrary, KernelLibrary, VectorisedLibrary
+from war_gym.engine.compiler.lowering import DirectLower, direct_signature
 
 # These serve closures, `with`, array expressions and the like, none of which the engine has.
 _IDLE_PASSES = {
@@ -35,6 +33,11 @@ _IDLE_PASSES = {
     "LiteralPropagation",
     "nopython_rewrites",
     "dead_branch_prune",
+    "inline_overloads",
+    "ir_legalization",
+    "nopython_supported_feature_validation",
+    "rewrite_semantic_constants",
+    "Rewrite dynamic raises",
 }
 
 
@@ -50,88 +53,10 @@ class _Flags(Flags):
         return hash(tuple(self._values))
 
 
-class _Library(JITCodeLibrary):
-    def add_ir_module(self, module: Any) -> None:
-        """Mark every jump, and so every loop: unroll it only if its length is a constant."""
-        loop = MDValue(module, [], name=str(len(module.metadata)))
-        loop.operands = loop, module.add_metadata(["llvm.loop.unroll.runtime.disable"])
-        for block in (block for function in module.functions for block in function.blocks):
-            if isinstance(block.terminator, Branch):
-                block.terminator.set_metadata("llvm.loop", loop)
-        super().add_ir_module(module)
-
-    def _optimize_functions(self, module: Any) -> None:
-        """As Numba's, which also builds a pass manager for each function that is only declared."""
-        module.data_layout = self._codegen._data_layout
-        for function in module.functions:
-            if not function.is_declaration:
-                passes, builder = self._codegen._function_pass_manager()
-                passes.run(function, builder)
-
-
-class _KernelLibrary(_Library):
-    _final_module: Any
-
-    def _optimize_final_module(self) -> None:
-        settings: Any = numba.config
-        usual, settings.LOOP_VECTORIZE = settings.LOOP_VECTORIZE, 0
-        try:
-            super()._optimize_final_module()
-        finally:
-            settings.LOOP_VECTORIZE = usual
-        self._final_module = _at_preferred_width(self._final_module)
-
-
-def _at_preferred_width(module: Any) -> Any:
-    """Let LLVM split a 512-bit vector on the processors that slow down for one, as clang does."""
-    heading, allowance = r"(?m)^define .*\)( \w*unnamed_addr)?", '"min-legal-vector-width"="0"'
-    narrowed = llvm.parse_assembly(re.sub(heading, rf"\g<0> {allowance}", str(module)))
-    narrowed.name = module.name
-    return narrowed
-
-
-class _CalleeLibrary(_Library):
-    """Code that is only ever linked into a kernel."""
-
-    _final_module: Any
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        # Numba stores a pointer in each function's NumbaEnv global, so those must exist.
-        whole = self._final_module
-        names = [item.name for item in whole.global_variables if "NumbaEnv" in item.name]
-        stub = "".join(f'@"{name}" = common global i8* null\n' for name in names)
-        self._final_module = llvm.parse_assembly(stub)
-        super()._finalize_final_module()
-        self._final_module = whole
-
-
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _UnsignedIndexes(FunctionPass):
-    """Spare every access Numba's test for a negative index. `jit` says what that asks of us."""
-
-    _name = "war_gym_unsigned_indexes"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        for node, signature in list(state.calltypes.items()):
-            if not (isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"):
-                continue
-            array, index, *value = signature.args
-            indexes = getattr(index, "types", [index])
-            if isinstance(array, types.Array) and all(
-                isinstance(at, types.Integer) for at in indexes
-            ):
-                unsigned = (
-                    types.UniTuple(types.uintp, len(indexes)) if len(indexes) > 1 else types.uintp
-                )
-                del state.calltypes[node]  # it refuses to overwrite
-                state.calltypes[node] = signature.replace(args=(array, unsigned, *value))
-        return True
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _DirectLowering(NativeLowering):
+    _name = "war_gym_direct_lowering"
+    lowering_class = DirectLower
 
 
 _find_signature, _SIGNATURES = BaseFunction.get_call_type, dict[Any, Any]()
@@ -141,7 +66,8 @@ def _recall_signature(function: Any, context: Any, kinds: Any, named: Any) -> An
     """At every `+`, Numba tries all that it knows of `+`, and words an error for each misfit."""
     key = function, tuple(kinds), tuple(dict(named).items())
     if key not in _SIGNATURES:
-        _SIGNATURES[key] = _find_signature(function, context, kinds, named)
+        direct = direct_signature(function.typing_key, context, kinds)
+        _SIGNATURES[key] = direct or _find_signature(function, context, kinds, named)
     return _SIGNATURES[key]
 
 
@@ -152,23 +78,29 @@ def _hurrying() -> Iterator[None]:
     Numba compiles under one lock, so no other code is compiled meanwhile.
     """
     functions: Any = BaseFunction
-    collecting, usual = gc.isenabled(), functions.get_call_type
+    records: Any = types.Record
+    collecting, usual = gc.isenabled(), (functions.get_call_type, records.__repr__)
     gc.disable()
-    functions.get_call_type = _recall_signature
+    functions.get_call_type, records.__repr__ = _recall_signature, object.__repr__
     try:
         yield
     finally:
-        functions.get_call_type = usual
+        functions.get_call_type, records.__repr__ = usual
         if collecting:
             gc.enable()
 
 
-def _pipeline(library_class: type[JITCodeLibrary]) -> type[Compiler]:
+def _short_name(name: str, _: Any, *, uid: int, abi_tags: Any) -> str:
+    """Numba's would spell out every field of every argument. A callee's need not outlive us."""
+    return str(default_mangler(name, (), uid=uid))
+
+
+def _pipeline(library_class: type[JITCodeLibrary], **settings: Any) -> type[Compiler]:
     class Pipeline(Compiler):
         def __init__(self, typing_context: Any, context: Any, _: Any, *rest: Any) -> None:
             library = library_class(context.codegen(), "war_gym")
             library.enable_object_caching()
-            super().__init__(typing_context, context, library, *rest)
+            super().__init__(typing_context, context.subtarget(**settings), library, *rest)
             self.state.flags = _Flags(self.state.flags)
 
         def compile_extra(self, function: Any) -> Any:
@@ -178,7 +110,10 @@ def _pipeline(library_class: type[JITCodeLibrary]) -> type[Compiler]:
         def define_pipelines(self) -> list[Any]:
             passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
             passes.passes = [each for each in passes.passes if each[0].name() not in _IDLE_PASSES]
-            passes.add_pass_after(_UnsignedIndexes, NoPythonSupportedFeatureValidation)
+            passes.passes = [
+                (_DirectLowering if each is NativeLowering else each, about)
+                for each, about in passes.passes
+            ]
             passes.finalize()
             return [passes]
 
@@ -197,5 +132,6 @@ def load_without_compiler(dispatcher: Any) -> None:
     cache.load_overload = load
 
 
-KERNEL_PIPELINE = _pipeline(_KernelLibrary)
-CALLEE_PIPELINE = _pipeline(_CalleeLibrary)
+KERNEL_PIPELINE = _pipeline(KernelLibrary)
+VECTORISED_PIPELINE = _pipeline(VectorisedLibrary)
+CALLEE_PIPELINE = _pipeline(CalleeLibrary, mangler=_short_name)

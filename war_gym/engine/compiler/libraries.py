@@ -1,0 +1,81 @@
+"""How the quick pipeline turns LLVM's instructions into machine code.
+
+Numba optimises each function and makes machine code of it, and does so again inside every caller.
+Here only a kernel is optimised, once, with all that it calls.
+"""
+
+import re
+from types import SimpleNamespace
+from typing import Any
+
+import llvmlite.binding as llvm
+from llvmlite.ir import Branch, MDValue
+from numba.core.codegen import JITCodeLibrary
+
+
+class _Library(JITCodeLibrary):
+    _final_module: Any
+
+    def add_ir_module(self, module: Any) -> None:
+        """Mark every jump, and so every loop: unroll it only if its length is a constant."""
+        loop = MDValue(module, [], name=str(len(module.metadata)))
+        loop.operands = loop, module.add_metadata(["llvm.loop.unroll.runtime.disable"])
+        for block in (block for function in module.functions for block in function.blocks):
+            if isinstance(block.terminator, Branch):
+                block.terminator.set_metadata("llvm.loop", loop)
+        super().add_ir_module(module)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+
+class CalleeLibrary(_Library):
+    """Code that is only ever linked into a kernel, and so is never made ready to run."""
+
+    codegen = SimpleNamespace(set_env=lambda *_: None)
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        return self._final_module
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+
+class KernelLibrary(_Library):
+    vectorises = False  # the engine's loops are a few cards long, and it would slow them down
+
+    def add_linking_library(self, library: Any) -> None:
+        """With all that it calls, each once."""
+        if library not in self._linking_libraries:
+            super().add_linking_library(library)
+            for callee in library._linking_libraries if isinstance(library, CalleeLibrary) else ():
+                self.add_linking_library(callee)
+
+    def finalize(self) -> None:
+        self._own = {function.name for function in self.get_defined_functions()}
+        super().finalize()
+
+    def _optimize_final_module(self) -> None:
+        for function in self.get_defined_functions():
+            if function.name not in self._own:  # it can then lose the arguments that it ignores
+                function.linkage = "internal"
+        tuning = llvm.create_pipeline_tuning_options(speed_level=2 + self.vectorises)
+        tuning.loop_vectorization = tuning.loop_interleaving = self.vectorises
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
+        self._final_module = _at_preferred_width(self._final_module)
+
+
+class VectorisedLibrary(KernelLibrary):
+    vectorises = True
+
+
+def _at_preferred_width(module: Any) -> Any:
+    """Let LLVM split a 512-bit vector on the processors that slow down for one, as clang does."""
+    heading, allowance = r"(?m)^define .*\)( \w*unnamed_addr)?", '"min-legal-vector-width"="0"'
+    narrowed = llvm.parse_assembly(re.sub(heading, rf"\g<0> {allowance}", str(module)))
+    narrowed.name = module.name
+    return narrowed
