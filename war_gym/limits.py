@@ -70,14 +70,14 @@ def checked_action(action: Any, action_count: int) -> int:
 
 
 def checked_actions(actions: Any, batch_size: int, action_count: int) -> NDArray[np.int64]:
-    """Return a batch of actions as a new array that is safe to hand to compiled code."""
+    """Return a batch of actions as an array that is safe to hand to compiled code."""
     array = np.asarray(actions)
     if array.dtype.kind not in "iu":
         raise TypeError(f"actions must be whole numbers, not {array.dtype}")
     if array.shape != (batch_size,):
         raise ValueError(f"actions must have shape ({batch_size},), not {array.shape}")
-    checked = array.astype(np.int64)
-    wrong = checked.view(np.uint64) >= action_count
-    if np.count_nonzero(wrong):  # several times quicker than `any`
-        checked_action(array[wrong][0], action_count)
+    checked = array.astype(np.int64, copy=False)
+    unsigned = checked.view(np.uint64)
+    if batch_size and unsigned.item(unsigned.argmax()) >= action_count:  # far quicker than `max`
+        checked_action(array[unsigned >= action_count][0], action_count)
     return checked

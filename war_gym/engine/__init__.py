@@ -4,6 +4,7 @@ from war_gym.engine.batch import Batch, action_count
 from war_gym.engine.compiler.cache import FOLDER as CACHE_FOLDER
 from war_gym.engine.compiler.jit import compiled, vectorised_kernel
 from war_gym.engine.compiler.records import Array
+from war_gym.engine.course import Report
 from war_gym.engine.episodes import EpisodeBatch, Step, Task
 from war_gym.engine.exact.positions import OPTIMAL
 from war_gym.engine.exact.problem import Problem
@@ -29,7 +30,6 @@ from war_gym.engine.search.settings import Search
 from war_gym.engine.search.stakes import Plan
 from war_gym.engine.simulation import simulate_fixed
 from war_gym.engine.snapshots import Glimpse, Snapshot, SnapshotBatch, glimpse
-from war_gym.engine.stepping import Report
 
 __all__ = [
     "ACTIONS",

@@ -102,7 +102,7 @@ class Batch:
         return np.asarray(fresh)
 
     def takers(self, asked: Array) -> Array:
-        return np.asarray(self._games["taker"][asked])
+        return self._games["taker"][asked].astype(np.int64)
 
     def rounds(self, asked: Array) -> Array:
         return np.asarray(self._games["rounds"][asked])

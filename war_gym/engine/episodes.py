@@ -11,11 +11,7 @@ from war_gym.engine import stepping
 from war_gym.engine.batch import Batch, signed
 from war_gym.engine.compiler.jit import specialised
 from war_gym.engine.compiler.records import Array, blank, dtype_of
-from war_gym.engine.game.strategies import ASK
-from war_gym.engine.game.strength import Strengths, strength_by_rank
-from war_gym.engine.observe.sight import Scratch
-from war_gym.engine.observe.views import View, make_lens
-from war_gym.engine.stepping import (
+from war_gym.engine.course import (
     ACT,
     MOVING,
     OPENING,
@@ -28,11 +24,16 @@ from war_gym.engine.stepping import (
     Report,
     Slot,
 )
+from war_gym.engine.game.strategies import ASK
+from war_gym.engine.game.strength import Strengths, strength_by_rank
+from war_gym.engine.observe.sight import Scratch
+from war_gym.engine.observe.views import View, make_lens
 from war_gym.engine.targets import write_meets
 from war_gym.rules import Rules
 
 Step = Literal["pot", "card", "round"]
 OneStep = tuple[Array, float, bool, bool, int, int]  # view, reward, the two flags, rounds, wars
+_REPORTED = (*map(np.dtype, (np.float64, *[np.bool_] * 4, np.int64, np.int64)),)  # as in `Report`
 
 
 class Opponents(Protocol):
@@ -66,7 +67,7 @@ class Task:
 class EpisodeBatch(Batch):
     """Each game draws its opponents from `pool`, which holds a fixed strategy or ASK for each.
 
-    `report` is overwritten by every call of `deal` and `step`. The views that they return are new.
+    Each call of `deal` and `step` returns new views, and leaves a new `report`, but for its finals.
     """
 
     def __init__(
@@ -87,7 +88,7 @@ class EpisodeBatch(Batch):
         self.task, self._views_shape = task, (size, task.view.size(rules))
         self._needs_more = followed or task.view.search is not None  # than the kernel gives
         self._pool = np.array(pool, np.int64)
-        self._slots = np.zeros(size, dtype_of(Slot))
+        self._slots = blank(Slot, None, size)
         plans = np.zeros(1, dtype_of(Plan))
         plans["by_card"], plans["by_round"] = task.step == "card", task.step == "round"
         plans["strength"], plans["followed"] = strength_by_rank(task.strengths, self.deck), followed
@@ -104,12 +105,19 @@ class EpisodeBatch(Batch):
             plans,
             make_lens(task.view, rules, self.deck),
             np.full(len(pool), ASK) if followed else self._pool,
+            self.everyone,
+            np.zeros(size, np.int8),
             np.zeros(size, np.int64),
             np.zeros((size * task.notes_choices, rules.cards), np.uint8),
         )
-        flags, counts = np.zeros((3, size), np.bool_), np.zeros((4, size), np.int64)
         final_views = np.zeros((size * task.redeal_at_once, task.view.size(rules)), np.float32)
-        self.report = Report(np.zeros(size), *flags, *counts, final_views)  # type: ignore[call-arg]
+        self._finals = *np.zeros((2, size), np.int64), final_views
+        self.report = self._new_report()
+
+    def _new_report(self) -> Report:
+        """For the kernel to fill."""
+        size = self._views_shape[0]
+        return Report(*[np.empty(size, kind) for kind in _REPORTED], *self._finals)
 
     def sequence(
         self, slots: Array, seeds: Sequence[int], firsts: Array | int, stride: int
@@ -129,15 +137,17 @@ class EpisodeBatch(Batch):
 
     def step_one(self, action: int, opponents: Opponents) -> OneStep:
         """`step` for a batch of one game, whose time would otherwise go on calls and on NumPy."""
-        kernel, arrays, (actions, rewards, terminated, truncated, rounds, wars) = self._direct
+        self.report, (actions, rewards, terminated, truncated, rounds, wars) = self._single
         actions[0], views = action, np.empty(self._views_shape, np.float32)
-        held = kernel(*arrays, views, ACT, (0, 1))
+        held = self._kernel(
+            self._tables, self._course, self.report, self._scratches[0], views, ACT, (0, 1)
+        )
         if held or self._needs_more:
             self._finish(views, held, opponents)
         return views[0], rewards[0], terminated[0], truncated[0], rounds[0], wars[0]
 
     def _run(self, call: int, opponents: Opponents) -> Array:
-        views = np.empty(self._views_shape, np.float32)
+        views, self.report = np.empty(self._views_shape, np.float32), self._new_report()
         held = self._advance(views, call)
         if held or self._needs_more:
             self._finish(views, held, opponents)
@@ -155,29 +165,29 @@ class EpisodeBatch(Batch):
             self._add_search(views, self.task.view, self.everyone, 0)
 
     def _advance(self, views: Array, call: int) -> int:
-        if len(self._scratches) > 1:
-            return sum(self._share_step(views, call))
-        kernel, arrays, _ = self._direct
-        return kernel(*arrays, views, call, (0, len(views)))
+        kernel, arrays = self._kernel, (self._tables, self._course, self.report)
+        if len(self._scratches) == 1:
+            return kernel(*arrays, self._scratches[0], views, call, (0, len(views)))
 
-    def _share_step(self, views: Array, call: int) -> list[int]:
-        kernel, (*arrays, _), _ = self._direct
-        return self.crew.share(
-            lambda worker, span: kernel(*arrays, self._scratches[worker], views, call, span),
-            len(views),
-        )
+        def work(worker: int, span: tuple[int, int]) -> int:
+            return kernel(*arrays, self._scratches[worker], views, call, span)
+
+        return sum(self.crew.share(work, len(views)))
 
     @cached_property
-    def _direct(self) -> tuple[Callable[..., int], tuple[Any, ...], tuple[Any, ...]]:
-        """The kernel, its first arguments, and the quickest way to a single game's numbers."""
-        report = self.report
-        arrays = self._tables, self._course, report, self._scratch
+    def _kernel(self) -> Callable[..., int]:
+        arrays = self._tables, self._course, self.report, self._scratch, self.report.final_views
+        return specialised(stepping.step, *arrays, ACT, (0, 0))
+
+    @cached_property
+    def _single(self) -> tuple[Report, tuple[Any, ...]]:
+        """A report that every `step_one` fills, and the quickest way to its numbers."""
+        report = self._new_report()
         numbers = report.rewards, report.terminated, report.truncated, report.rounds, report.wars
-        kernel = specialised(stepping.step, *arrays, report.final_views, ACT, (0, 0))
-        return kernel, arrays, tuple(array.data for array in (self._course.actions, *numbers))
+        return report, tuple(array.data for array in (self._course.actions, *numbers))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_direct"}
+        return {name: it for name, it in vars(self).items() if name not in ("_kernel", "_single")}
 
     def any_over(self) -> bool:
         return bool((self._slots["stage"] == OVER).any())

@@ -4,7 +4,11 @@
 """
 
 from war_gym.engine.belief.habits import forget_habits, note_habit
-from war_gym.engine.belief.pairs import watch_pair, watch_pair_go_under, watch_pair_wait
+from war_gym.engine.belief.pairs import (
+    watch_pair,
+    watch_pair_go_under,
+    watch_pair_wait,
+)
 from war_gym.engine.belief.tracking import Belief, clear, watch_fight, watch_pick_up
 from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.lanes import store_wide
@@ -18,7 +22,6 @@ from war_gym.engine.game.pairs import (
     has_short_cuts,
     lay_pair,
     leave_pair_waiting,
-    lose_pairs,
     put_pair_under,
     puts_loser_first,
     waiting_pair,
@@ -32,7 +35,6 @@ from war_gym.engine.game.strategies import (
     AS_ORDERED,
     ASK,
     HAS_SHORT_CUT,
-    LOSER_FIRST,
     ORDERED,
     RANDOM,
 )
@@ -67,7 +69,7 @@ def advance(game: State, beliefs: Rows[Belief], setup: Setup, strategy: int) -> 
         if game.rounds == setup.max_rounds:
             game.status = LIMIT
             return
-        _fight(game, beliefs, setup)
+        fight_watched(game, beliefs, setup)
         strategy = game.strategy[max(game.taker, 0)] + 0  # a draw has no taker
 
 
@@ -92,18 +94,6 @@ def play_pairs(game: State, beliefs: Rows[Belief], setup: Setup) -> None:
 
 
 @inlined
-def skip_lost_pairs(game: State, setup: Setup) -> None:
-    """A start on `play_pairs`, if there is neither an observer nor a log."""
-    strategy = game.strategy[1] + 0
-    if strategy != ASK and ORDERED >> strategy & 1:
-        loser_first = LOSER_FIRST >> strategy & 1
-        matches = actions_matching_pair(loser_first, False)
-        is_news = (game.fits_last[1] != matches) | (game.fits_plain[1] != matches)
-        if is_news & (lose_pairs(game, setup, loser_first) > 0):
-            note_habit(game, 1, matches, True)
-
-
-@inlined
 def pick_up_pair(
     game: State, beliefs: Rows[Belief], setup: Setup, pair: tuple[int, int, int], strategy: int
 ) -> None:
@@ -119,7 +109,7 @@ def pick_up_pair(
 
 
 @compiled
-def _fight(game: State, beliefs: Rows[Belief], setup: Setup) -> None:
+def fight_watched(game: State, beliefs: Rows[Belief], setup: Setup) -> None:
     fight_quickly(game, setup)
     if game.status == WAITING:
         for observer in range(len(beliefs)):
@@ -159,7 +149,8 @@ def pick_up_any(game: State, beliefs: Rows[Belief], setup: Setup, strategy: int)
 @compiled
 def pick_up_war(game: State, beliefs: Rows[Belief], setup: Setup, action: int) -> None:
     order = order_war(game, action)
-    store_wide(game.order, 0, order)
+    if len(beliefs):
+        store_wide(game.order, 0, order)
     note_habit(game, game.taker, actions_matching_war(game, action), False)
     for observer in range(len(beliefs)):
         watch_pick_up(beliefs[observer], game, action == RANDOM)

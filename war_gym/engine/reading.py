@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from war_gym.engine.compiler.records import Array
+from war_gym.engine.game.log import logged_cards
 from war_gym.engine.game.state import NOBODY, OUTCOMES, STALLED, UNKNOWN, WAITING
 from war_gym.engine.game.strategies import action_names
 
@@ -137,16 +138,12 @@ class Reader:
         if log["number"] < 1:
             return None
         taker, size, origin = int(log["taker"]), int(log["size"]), viewer or 0
-        pot: list[int | None] = log["pot"][:size].tolist()
-        if viewer not in (None, taker):
-            pot = [
-                rank if up else None for rank, up in zip(pot, log["face_up"].tolist(), strict=False)
-            ]
+        entries, sees_all = logged_cards(log["entries"][:size]), viewer in (None, taker)
+        seen = {place: rank if up or sees_all else None for rank, up, place in entries}
+        pot = [seen[place] for place in range(size)]
         cards, laid = iter(pot), log["laid"].tolist()
         piles = [tuple(islice(cards, laid[(taker + turn) % players])) for turn in self.seats]
-        order = (
-            None if log["shuffled"] and viewer is not None else tuple(log["order"][:size].tolist())
-        )
+        order = None if log["shuffled"] and viewer is not None else tuple(seen)
         return Round(
             int(log["number"]),
             tuple(piles[(origin + turn - taker) % players] for turn in self.seats),

@@ -48,14 +48,14 @@ def observe(
     views: Array,
 ) -> None:
     room = scratch[0]
-    for seat in range(tables.setups[0].players):
-        row = 0
-        while row < len(asked):
-            size = 0
-            while row < len(asked) and size < len(room.games):
-                room.games[size], room.rows[size] = asked[row], row
-                size, row = size + (seats[row] == seat), row + 1
-            write_views(views, Group(tables, seat, lenses[0], room, size, 0))
+    for first in range(0, len(asked), len(room.worlds)):
+        for seat in range(tables.setups[0].players):
+            members = 0
+            for member in range(min(len(room.worlds), len(asked) - first)):
+                members |= (seats[first + member] == seat) << member
+            if members:
+                group = Group(tables, seat, lenses[0], room, asked[first:], members, 0)
+                write_views(views[first:], group)
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from war_gym.engine import Array, EpisodeBatch, Task, View
+from war_gym.engine import Array, EpisodeBatch, Report, Task, View
 from war_gym.envs.arguments import (
     RulesLike,
     checked_flag,
@@ -90,13 +90,16 @@ class Episodes:
         pool = [player.strategy for player in self.opponents]
         followed = any(player.follows for player in self.opponents)
         self.batch = EpisodeBatch(self.rules, self.size, observers, task, pool, followed, workers)
-        self.report = self.batch.report
         self.seating = Seating(self.batch, self.opponents, first_seat=1)
 
         self.layout = self.view.layout(self.rules)
         self.observation_space = view_space(self.version, self.view, self.rules)
         self.action_count = self.version.action_count(self.rules)
         self.seeded = self.started = False
+
+    @property
+    def report(self) -> Report:
+        return self.batch.report
 
     @property
     def max_episode_steps(self) -> int:

@@ -103,13 +103,13 @@ class WarVecEnv(Adaptor, VecEnv):
         return views
 
     def step_async(self, actions: Array) -> None:
-        self._actions = checked_actions(actions, self.num_envs, self.episodes.action_count)
+        self._actions = checked_actions(actions, self.num_envs, self.episodes.action_count).copy()
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         views, report = self.episodes.step(self._actions), self.episodes.report
         self._returns += report.rewards
         self._lengths += 1
-        infos, ended = self._infos(), report.terminated | report.truncated
+        infos, ended = self._infos(), report.ended
         for index in np.flatnonzero(ended).tolist():
             self.reset_infos[index], infos[index] = infos[index], self._final_info(report, index)
         self._returns[ended] = self._lengths[ended] = 0

@@ -154,21 +154,20 @@ class WarVectorEnv(Adaptor, Seeded, VectorEnv[Array, Array, Array]):
         if self._disabled and episodes.batch.any_over():
             raise ResetNeeded('a game is over: call reset(options={"reset_mask": ...}) first')
         views, report = episodes.step(actions), episodes.report
-        terminated, truncated = report.terminated.copy(), report.truncated.copy()
-        infos, ended = self._report(), terminated | truncated
-        if np.count_nonzero(ended):
-            won = _entry("is_success", report.won.copy(), ended)
-            infos |= _final_entries(report, ended, won) if self._same_step else won
-        return views, report.rewards.copy(), terminated, truncated, infos
+        infos = self._report()
+        if report.ended.item(report.ended.argmax()):  # far quicker than `any`
+            won = _entry("is_success", report.won, report.ended)
+            infos |= _final_entries(report, report.ended, won) if self._same_step else won
+        return views, report.rewards, report.terminated, report.truncated, infos
 
     def _report(self) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
         report, every = self.episodes.report, self._every
         infos = {
-            "rounds": report.rounds.copy(),
+            "rounds": report.rounds,
             "_rounds": every.copy(),
-            "wars": report.wars.copy(),
+            "wars": report.wars,
             "_wars": every.copy(),
         }
         for name, rows in self.episodes.extras().items():

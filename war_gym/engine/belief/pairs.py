@@ -2,16 +2,20 @@
 
 from war_gym.engine.belief.tracking import Belief, learn
 from war_gym.engine.compiler.jit import compiled, inlined
+from war_gym.engine.compiler.lanes import blend, equal, join, load, store
 from war_gym.engine.game.chance import swap
 from war_gym.engine.game.decks import place
+from war_gym.engine.game.pairs import lost_pots
 from war_gym.engine.game.state import UNKNOWN, State
+
+_EVERY_OTHER_BYTE = 0x0001000100010001
 
 
 @inlined
 def watch_pair(belief: Belief, game: State, card_0: int, card_1: int) -> None:
     """Take in the two top cards, which are about to be turned up."""
-    _see_top(belief, game, 0, card_0)
-    _see_top(belief, game, 1, card_1)
+    _see(belief, 0, place(game, 0, 0), card_0)
+    _see(belief, 1, place(game, 1, 0), card_1)
 
 
 @inlined
@@ -20,30 +24,62 @@ def watch_pair_wait(belief: Belief, high: int, low: int) -> None:
 
 
 @inlined
-def _see_top(belief: Belief, game: State, seat: int, rank: int) -> None:
-    top, below, cards = place(game, seat, 0), place(game, seat, 1), belief.cards[seat]
+def watch_pairs(belief: Belief, game: State, count: int) -> None:
+    """`watch_pair` for the last few rounds of a tidy game, once they are laid."""
+    top, nothing = game.top[0] - count, join(0, 0)
+    for seat in range(2):
+        cards, last = belief.cards[seat], top + count - 1
+        joined = ~equal(load(belief.joined[seat], top), nothing)
+        if (equal(load(cards, top), nothing) | joined & joined << 1) & (2 << count) - 1:
+            _see_each(belief, game, seat, count)
+        else:  # all are known, and at most shuffled in pairs: one that is cut leaves its other card
+            cards[last + 1] += (cards[last] + 0 - game.cards[seat, last]) * (
+                joined >> count - 1 & 1
+            )
+
+
+@compiled
+def _see_each(belief: Belief, game: State, seat: int, count: int) -> None:
+    for index in range(game.top[seat] - count, game.top[seat]):
+        _see(belief, seat, index, game.cards[seat, index])
+
+
+@inlined
+def _see(belief: Belief, seat: int, top: int, rank: int) -> None:
+    """The card at this place of the ring, which is the first of its run, is shown."""
+    cards = belief.cards[seat]
+    below = (top + 1) & (len(cards) - 1)
     first, second = cards[top] + 0, cards[below] + 0
     turned = (first != rank) & (second == rank) & belief.joined[seat, top]
     if (first == rank) | turned:  # the commonest cases, with no branch on how a pair fell
         cards[top], cards[below] = rank, second + (first - second) * turned
     else:
-        _search_run(belief, game, seat, rank)
+        _search_run(belief, seat, top, rank)
 
 
 @compiled
-def _search_run(belief: Belief, game: State, seat: int, rank: int) -> None:
-    top = source = place(game, seat, 0)
-    depth = 0
+def _search_run(belief: Belief, seat: int, top: int, rank: int) -> None:
+    index = source = top
     while True:
-        index = place(game, seat, depth)
         believed = belief.cards[seat, index] + 0
         if (believed == rank) | (believed == UNKNOWN):
             source = index
         if believed == rank or not belief.joined[seat, index]:
             break
-        depth += 1
+        index = (index + 1) & (len(belief.cards[seat]) - 1)
     swap(belief.cards[seat], top, source)
     learn(belief, seat, top, rank)
+
+
+@inlined
+def watch_pairs_go_under(
+    belief: Belief, game: State, laid: int, count: int, shuffled: bool
+) -> None:
+    """Of the last `laid` rounds of a tidy game, seat 1 has taken the first `count`."""
+    first, links = game.top[1] + game.size[1] - 2 * count, _EVERY_OTHER_BYTE * shuffled
+    pots = lost_pots(game, game.top[0] - laid, 0) if shuffled else load(game.cards[1], first)
+    store(belief.cards[1], first, blend(pots, join(0, 0), 2 * count))  # the rest are hidden
+    store(belief.joined[1], first, join(links, links))
 
 
 @inlined

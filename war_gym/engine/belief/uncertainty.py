@@ -5,14 +5,16 @@ from typing import Annotated
 import numpy as np
 
 from war_gym.engine.belief.tracking import Belief
-from war_gym.engine.compiler.jit import inlined
-from war_gym.engine.compiler.lanes import LANES, equal, join, load, lowest_bit, store
+from war_gym.engine.compiler.bits import pop_lowest
+from war_gym.engine.compiler.columns import WIDTH, places, read_bytes, to_set
+from war_gym.engine.compiler.jit import compiled, inlined
+from war_gym.engine.compiler.lanes import LANES, join, store
 from war_gym.engine.compiler.records import Array, Record
 from war_gym.engine.game.decks import seat_count, straighten
 from war_gym.engine.game.setup import Setup
-from war_gym.engine.game.state import BySeat, Places, Rings, State
+from war_gym.engine.game.state import UNKNOWN, BySeat, Places, Rings, State
+from war_gym.rules import LOWEST_RANK
 
-WORD = 32  # places that are scanned together, a bit each
 EVERY_BYTE = 0x0101010101010101
 Spots = Annotated[Array, np.uint16, "width"]  # each is seat * ring + depth
 
@@ -33,29 +35,34 @@ class Uncertainty(Record):
 @inlined
 def lay_out(uncertainty: Uncertainty, game: State, belief: Belief, setup: Setup) -> None:
     """Lay the remembered decks out, and list their holes. Runs stay as they are remembered."""
-    holes = uncertainty.runs = uncertainty.pool_size = 0
+    uncertainty.holes = uncertainty.runs = uncertainty.pool_size = 0
     for seat in range(seat_count(game, setup)):
-        top, size, cards = game.top[seat] + 0, game.size[seat] + 0, uncertainty.cards[seat]
-        straighten(cards, belief.cards[seat], top, size)
+        top, size, uncertainty.holes_of[seat] = game.top[seat] + 0, game.size[seat] + 0, 0
+        straighten(uncertainty.cards[seat], belief.cards[seat], top, size)
         straighten(uncertainty.joined[seat], belief.joined[seat], top, size)
-        earlier_holes = holes
-        for start in range(0, size if belief.unseen_count else 0, WORD):
-            unknown = _zeros(cards, start, size)
+    if belief.unseen_count:
+        _list_holes(uncertainty, game, belief, setup)
+
+
+@compiled
+def _list_holes(uncertainty: Uncertainty, game: State, belief: Belief, setup: Setup) -> None:
+    holes = pool_size = 0
+    for seat in range(seat_count(game, setup)):
+        cards, size, earlier_holes = uncertainty.cards[seat], game.size[seat] + 0, holes
+        for start in range(0, size, WIDTH):
+            unknown = to_set((read_bytes(cards, start) == UNKNOWN) & (places() < size - start))
             while unknown:
-                uncertainty.hole_spot[holes] = seat * len(cards) + start + lowest_bit(unknown)
+                depth, unknown = pop_lowest(unknown)
+                uncertainty.hole_spot[holes] = seat * len(cards) + start + depth
                 holes += 1
-                unknown &= unknown - 1
         uncertainty.holes_of[seat] = holes - earlier_holes
-    uncertainty.holes = holes
-    if uncertainty.holes:
-        pool_size = 0
-        for rank in range(1, setup.top_rank + 1):
-            same = join(rank * EVERY_BYTE, rank * EVERY_BYTE)
-            store(uncertainty.pool, pool_size, same)
-            for offset in range(LANES, belief.unseen[rank], LANES):
-                store(uncertainty.pool, pool_size + offset, same)
-            pool_size += belief.unseen[rank]
-        uncertainty.pool_size = pool_size
+    for rank in range(LOWEST_RANK, setup.top_rank + 1 if holes else 0):
+        same, copies = join(rank * EVERY_BYTE, rank * EVERY_BYTE), belief.unseen[rank]
+        store(uncertainty.pool, pool_size, same)
+        for offset in range(LANES, copies, LANES):
+            store(uncertainty.pool, pool_size + offset, same)
+        pool_size += copies
+    uncertainty.holes, uncertainty.pool_size = holes, pool_size
 
 
 @inlined
@@ -70,17 +77,3 @@ def list_runs(uncertainty: Uncertainty, game: State, setup: Setup) -> None:
                     uncertainty.run_size[uncertainty.runs] = last + 1 - first
                     uncertainty.runs += 1
                 first = last + 1
-
-
-@inlined
-def _zeros(row: Array, start: int, size: int) -> int:
-    """A bit for each of a word of places from `start` that is in the deck and holds 0."""
-    bits = 0
-    for offset in range(0, WORD, LANES):
-        bits |= equal(load(row, start + offset), join(0, 0)) << offset
-    return bits & first_bits(size - start)
-
-
-@inlined
-def first_bits(count: int) -> int:
-    return (1 << max(0, min(count, WORD))) - 1

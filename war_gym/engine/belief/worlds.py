@@ -7,9 +7,10 @@ round, never by the game's own key, so that games which look alike give the same
 from war_gym.engine.belief.habits import guess_habit
 from war_gym.engine.belief.uncertainty import Uncertainty
 from war_gym.engine.compiler.jit import inlined
+from war_gym.engine.compiler.lanes import copy_line
 from war_gym.engine.game.blocks import Blocks
 from war_gym.engine.game.chance import GUESS, below, draw, shuffle, shuffle_cards, swap
-from war_gym.engine.game.decks import SMALL_DECK, SMALL_RING, copy_cards, seat_count
+from war_gym.engine.game.decks import SMALL_RING, copy_cards, seat_count
 from war_gym.engine.game.laps import begin_lap
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import ENDLESS, PLAYING, State
@@ -24,8 +25,10 @@ def determinize(
     ring = len(game.cards[0])
     for seat in range(seat_count(game, setup)):
         guess.top[seat], guess.size[seat] = 0, game.size[seat]
-        count = SMALL_DECK if ring <= SMALL_RING else game.size[seat]
-        copy_cards(guess.cards[seat], 0, uncertainty.cards[seat], 0, count)
+        if ring <= SMALL_RING:
+            copy_line(guess.cards[seat], uncertainty.cards[seat], 0)
+        else:
+            copy_cards(guess.cards[seat], 0, uncertainty.cards[seat], 0, game.size[seat])
     for hole in range(uncertainty.holes):
         left = uncertainty.pool_size - hole
         swap(uncertainty.pool, hole, hole + below(draw(key, GUESS, hole), left))
@@ -56,7 +59,9 @@ def guess_world(
     world.key, world.rounds, world.status = key, 0, PLAYING
 
     above = game.size[taker] + 0
-    if len(game.cards[0]) == SMALL_RING:  # which has room for the largest pot under any deck
+    if game.pot_size == 2:
+        world.cards[taker, above], world.cards[taker, above + 1] = game.pot[0], game.pot[1]
+    elif len(game.cards[0]) == SMALL_RING:  # which has room for the largest pot under any deck
         copy_cards(world.cards[taker], above, game.pot, 0, game.pot_size)
     else:
         for index in range(game.pot_size):

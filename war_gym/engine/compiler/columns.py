@@ -13,6 +13,7 @@ from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from war_gym.engine.compiler.lanes import load_from, primitive, splat, store_in
+from war_gym.engine.compiler.memory import SHAPE, item_address
 
 WIDTH = 32
 _VECTOR = ir.VectorType(ir.IntType(16), WIDTH)
@@ -92,6 +93,51 @@ def write(_: Any, numbers: Any, column: Any) -> Any:
         store_in(context, builder, numbers, values[0], _FIRST, values[1])
 
     return types.void(numbers, _column), emit
+
+
+@primitive
+def read_bytes(_: Any, row: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        narrow = ir.VectorType(ir.IntType(8), WIDTH)
+        return builder.zext(load_from(context, builder, row, *values, narrow), _VECTOR)
+
+    return _column(row, types.int64), emit
+
+
+@primitive
+def write_scaled(_: Any, out: Any, index: Any, column: Any, unit: Any) -> Any:
+    """`column * unit` into a row of float32, from `index` on and as far as the row goes."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        row, at, numbers, scale = values
+        floats = ir.VectorType(ir.FloatType(), WIDTH)
+        scaled = builder.fmul(builder.sitofp(numbers, floats), splat(builder, scale, WIDTH))
+        left = builder.sub(builder.extract_value(row, [SHAPE, 0]), at)
+        with builder.if_else(builder.icmp_signed(">=", left, left.type(WIDTH))) as (whole, part):
+            with whole:
+                store_in(context, builder, out, row, at, scaled)
+            with part:
+                count = splat(builder, builder.trunc(left, _VECTOR.element), WIDTH)
+                fits = builder.icmp_signed("<", _VECTOR(list(range(WIDTH))), count)
+                start = builder.bitcast(
+                    item_address(context, builder, row, [at]), floats.as_pointer()
+                )
+                arguments = scaled, start, ir.IntType(32)(4), fits
+                kind = ir.FunctionType(ir.VoidType(), [each.type for each in arguments])
+                builder.call(
+                    builder.module.declare_intrinsic(
+                        f"llvm.masked.store.v{WIDTH}f32.p0", fnty=kind
+                    ),
+                    arguments,
+                )
+
+    return types.void(out, types.int64, _column, types.float32), emit
+
+
+@primitive
+def places(_: Any) -> Any:
+    """0, 1, 2 and so on."""
+    return _column(), lambda *_: _VECTOR(list(range(WIDTH)))
 
 
 @primitive

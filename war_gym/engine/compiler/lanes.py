@@ -4,6 +4,7 @@ Loads and stores take a row of bytes and an index, and obey NUMBA_BOUNDSCHECK.
 """
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -78,6 +79,17 @@ def store(_: Any, row: Any, index: Any, lanes: Any) -> Any:
 
 
 @primitive
+def copy_line(_: Any, target: Any, source: Any, start: Any) -> Any:
+    """The 64 bytes from `start` of one row, to the start of another."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        line = load_from(context, builder, source, *values[1:], ir.VectorType(_VECTOR.element, 64))
+        store_in(context, builder, target, values[0], _INT(0), line)
+
+    return types.void(target, source, types.int64), emit
+
+
+@primitive
 def store_wide(_: Any, row: Any, index: Any, lanes: Any) -> Any:
     """Into a row of 16-bit numbers."""
 
@@ -89,13 +101,31 @@ def store_wide(_: Any, row: Any, index: Any, lanes: Any) -> Any:
 
 
 @primitive
-def total(_: Any, lanes: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        wide, name = ir.VectorType(_INDEX, LANES), f"llvm.vector.reduce.add.v{LANES}i32"
-        add_up = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(_INDEX, [wide]))
-        return builder.zext(builder.call(add_up, [builder.zext(values[0], wide)]), _INT)
+def store_bytes(_: Any, row: Any, low: Any, middle: Any, high: Any) -> Any:
+    """As the three low bytes of the first 16 of a row of 32-bit numbers."""
 
-    return types.int64(_lanes), emit
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        wide = ir.VectorType(_INDEX, LANES)
+        shifted = (
+            builder.shl(builder.zext(lanes, wide), wide([8 * byte] * LANES))
+            for byte, lanes in enumerate(values[1:])
+        )
+        store_in(context, builder, row, values[0], _INT(0), reduce(builder.or_, shifted))
+
+    return types.void(row, _lanes, _lanes, _lanes), emit
+
+
+@primitive
+def total(_: Any, one: Any, other: Any) -> Any:
+    """Of the lanes of both."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wide, name = ir.VectorType(_INDEX, 2 * LANES), f"llvm.vector.reduce.add.v{2 * LANES}i32"
+        add_up = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(_INDEX, [wide]))
+        both = builder.shuffle_vector(*values, wide(list(range(2 * LANES))))
+        return builder.zext(builder.call(add_up, [builder.zext(both, wide)]), _INT)
+
+    return types.int64(_lanes, _lanes), emit
 
 
 @primitive
@@ -187,25 +217,6 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 
 @primitive
-def store_levels(
-    _: Any, out: Any, index: Any, ranks: Any, kept: Any, negated: Any, unit: Any
-) -> Any:
-    """Write (rank - 1) * unit for each lane in `kept`, else 0; the sign flips in `negated`."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        floats, flags = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(1), LANES)
-        kept, negated = (
-            builder.bitcast(builder.trunc(bits, ir.IntType(LANES)), flags) for bits in values[3:5]
-        )
-        steps = builder.select(kept, builder.sub(values[2], _VECTOR([1] * LANES)), _VECTOR(None))
-        levels = builder.fmul(builder.uitofp(steps, floats), splat(builder, values[5]))
-        levels = builder.select(negated, builder.fsub(floats(None), levels), levels)
-        store_in(context, builder, out, *values[:2], levels)
-
-    return types.void(out, types.int64, _lanes, types.int64, types.int64, types.float32), emit
-
-
-@primitive
 def clear_rows(_: Any, array: Any, first: Any, end: Any) -> Any:
     """`array[first:end] = 0` for a contiguous array, in one sweep."""
 
@@ -232,6 +243,38 @@ def prefetch(_: Any, array: Any, index: Any, first: Any, end: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
         function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
         with cgutils.for_range_slice(builder, values[2], values[3], _INT(64)) as (line, _):
-            builder.call(function, [builder.gep(start, [line]), _INDEX(0), _INDEX(3), _INDEX(1)])
+            builder.call(
+                function,
+                [
+                    builder.gep(start, [line]),
+                    _INDEX(0),
+                    _INDEX(3),
+                    _INDEX(1),
+                ],
+            )
+
+    return types.void(array, types.int64, types.int64, types.int64), emit
+
+
+@primitive
+def prefetch_far(_: Any, array: Any, index: Any, first: Any, end: Any) -> Any:
+    """Ask for bytes `first` to `end` of `array[index]`. It is harmless past the end."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        items = context.make_array(signature.args[0])(context, builder, values[0])
+        offset = builder.mul(values[1], builder.extract_value(items.strides, 0))
+        start = builder.gep(builder.bitcast(items.data, cgutils.voidptr_t), [offset])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        with cgutils.for_range_slice(builder, values[2], values[3], _INT(64)) as (line, _):
+            builder.call(
+                function,
+                [
+                    builder.gep(start, [line]),
+                    _INDEX(0),
+                    _INDEX(2),
+                    _INDEX(1),
+                ],
+            )
 
     return types.void(array, types.int64, types.int64, types.int64), emit

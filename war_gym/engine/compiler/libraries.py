@@ -62,6 +62,8 @@ class KernelLibrary(_Library):
         for function in self.get_defined_functions():
             if function.name not in self._own:  # it can then lose the arguments that it ignores
                 function.linkage = "internal"
+                if not self.vectorises and _is_called(function):
+                    function.add_function_attribute("noinline")
         tuning = llvm.create_pipeline_tuning_options(speed_level=2 + self.vectorises)
         tuning.loop_vectorization = tuning.loop_interleaving = self.vectorises
         builder = llvm.create_pass_builder(self._codegen._tm, tuning)
@@ -71,6 +73,11 @@ class KernelLibrary(_Library):
 
 class VectorisedLibrary(KernelLibrary):
     vectorises = True
+
+
+def _is_called(function: Any) -> bool:
+    """LLVM would inline whatever has one caller, and then run out of registers in its loops."""
+    return "war_gym" in function.name and b"alwaysinline" not in b"".join(function.attributes)
 
 
 def _at_preferred_width(module: Any) -> Any:

@@ -168,7 +168,10 @@ class DirectLower(Lower):
         values = (
             [value] if kinds == [kind] else cgutils.unpack_tuple(self.builder, value, len(kinds))
         )
-        return [self.context.cast(self.builder, *each, types.int64) for each in zip(values, kinds)]
+        return [
+            self.context.cast(self.builder, *each, types.int64)
+            for each in zip(values, kinds, strict=True)
+        ]
 
     def _is_number(self, record: Any, name: str) -> bool:
         return isinstance(self.typeof(record.name).typeof(name), types.Number | types.Boolean)

@@ -23,6 +23,10 @@ class Record:
     """
 
 
+class Packed(Record):
+    """A record in which even a large field follows the one before at once."""
+
+
 class Rows(Protocol[Item]):
     """An array of records."""
 
@@ -43,7 +47,9 @@ def dtype_of(record: type[Record], shape: Any = None) -> np.dtype[Any]:
     hints = get_type_hints(record, include_extras=True)
     fields, offsets, end = [np.dtype(_field(hint, shape)) for hint in hints.values()], [], 0
     for field in fields:
-        offsets.append(_aligned(end, field.itemsize, field.alignment))
+        offsets.append(
+            _aligned(end, 0 if issubclass(record, Packed) else field.itemsize, field.alignment)
+        )
         end = offsets[-1] + field.itemsize
     size = _aligned(end, end, max(field.alignment for field in fields))
     if size % (2 * CACHE_LINE) == 0:  # else the records of an array would crowd the same sets

@@ -28,7 +28,7 @@ from war_gym.engine.compiler.lanes import (
 )
 from war_gym.engine.compiler.records import Array, Record, Rows
 from war_gym.engine.game.chance import COINS, POT, draw, shuffle_cards
-from war_gym.engine.game.decks import SMALL_DECK, copy_cards, straighten
+from war_gym.engine.game.decks import rewind
 from war_gym.engine.game.pairs import has_short_cuts
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import WIN, State
@@ -56,6 +56,9 @@ class Blocks(Record):
     rounds: Column  # these two count from the game's entry
     wars: Column
     coins_left: Column  # in `coin_draws`
+
+    strategy_0: Column
+    strategy_1: Column
 
     # What each seat's strategy does: a bit for each round of a block in which seat 1's card goes
     # under first; those in which a coin can turn that round; and its war's place in WAR_ORDERS.
@@ -88,6 +91,7 @@ class Blocks(Record):
     coin_draws: Annotated[Array, np.int64, WIDTH]
     entered_at: Column  # the top
     members: int
+    has_newcomers: bool
 
 
 def _war_order(action: int, taker: int, pile: int) -> list[int]:
@@ -126,23 +130,17 @@ def enter(blocks: Blocks, index: int, game: State, setup: Setup, most_cards: int
     # No load or store wraps round a ring, even if one seat should come to hold every card.
     end = len(game.cards[0]) - LANES - game.size[0] - game.size[1]
     if game.top[0] != game.top[1] or game.top[0] + min(most_cards, LANES) > end:
-        _rewind(game)
-    top, pile = game.top[0] + 0, setup.face_down + 2
+        rewind(game)
+    top = game.top[0] + 0
     blocks.top[index] = blocks.entered_at[index] = top
     blocks.size_0[index], blocks.size_1[index] = game.size[0], game.size[1]
     blocks.horizon[index] = top + min(most_cards, end - top)
     blocks.rounds[index] = blocks.wars[index] = 0
-    blocks.exchanged_0[index] = 255 * (LOSER_FIRST >> strategy_0 & 1)
-    blocks.exchanged_1[index] = 255 * (~LOSER_FIRST >> strategy_1 & 1)
-    blocks.tossed_0[index] = 255 * (BY_CHANCE >> strategy_0 & 1)
-    blocks.tossed_1[index] = 255 * (BY_CHANCE >> strategy_1 & 1)
-    blocks.war_order_0[index] = _find_war_order(strategy_0, 0, pile)
-    blocks.war_order_1[index] = _find_war_order(strategy_1, 1, pile)
-    blocks.shuffles[index] = (strategy_0 == RANDOM) | (strategy_1 == RANDOM) << 1
+    blocks.strategy_0[index], blocks.strategy_1[index] = strategy_0, strategy_1
     blocks.coins_left[index] = NO_COINS
     if strategies & BY_CHANCE:
         _draw_coins(blocks, index, game)
-    blocks.members |= 1 << index
+    blocks.members, blocks.has_newcomers = blocks.members | 1 << index, True
     return True
 
 
@@ -163,6 +161,8 @@ def leave(blocks: Blocks, index: int, game: State) -> int:
 def play_block(blocks: Blocks, games: Rows[State], setup: Setup) -> int:
     """Play a block of each member, and return those that can play another. The rest must leave."""
     pile = min(setup.face_down + 2, BLOCK)
+    if blocks.has_newcomers:
+        _read_strategies(blocks, setup.face_down + 2)
     _look(blocks, games)
     going_on, to_shuffle, out_of_coins = _reckon(blocks, pile)
     _move(blocks, games)
@@ -175,6 +175,19 @@ def play_block(blocks: Blocks, games: Rows[State], setup: Setup) -> int:
         index, out_of_coins = pop_lowest(out_of_coins)
         _draw_coins(blocks, index, games[index])
     return going_on
+
+
+@inlined
+def _read_strategies(blocks: Blocks, pile: int) -> None:
+    strategy_0, strategy_1 = read(blocks.strategy_0), read(blocks.strategy_1)
+    write(blocks.exchanged_0, 255 & (LOSER_FIRST >> strategy_0 & 1 != 0))
+    write(blocks.exchanged_1, 255 & (LOSER_FIRST >> strategy_1 & 1 == 0))
+    write(blocks.tossed_0, 255 & (BY_CHANCE >> strategy_0 & 1 != 0))
+    write(blocks.tossed_1, 255 & (BY_CHANCE >> strategy_1 & 1 != 0))
+    write(blocks.war_order_0, _find_war_orders(strategy_0, 0, pile))
+    write(blocks.war_order_1, _find_war_orders(strategy_1, 1, pile))
+    write(blocks.shuffles, 1 & (strategy_0 == RANDOM) | 2 & (strategy_1 == RANDOM))
+    blocks.has_newcomers = False
 
 
 @inlined
@@ -269,9 +282,9 @@ def _pack(pairs: Array, exchange: int, pack: int) -> Array:
 
 
 @inlined
-def _find_war_order(strategy: int, seat: int, pile: int) -> int:
-    is_listed = (strategy < ACTION_COUNT) & (pile <= BLOCK)
-    return ((pile * ACTION_COUNT + strategy) * 2 + seat) * LANES if is_listed else -1
+def _find_war_orders(strategies: Array, seat: int, pile: int) -> Array:
+    is_unlisted = strategies >= ACTION_COUNT * (pile <= BLOCK)
+    return ((strategies + pile * ACTION_COUNT) * 2 + seat) * LANES | is_unlisted
 
 
 @inlined
@@ -280,11 +293,3 @@ def _draw_coins(blocks: Blocks, index: int, game: State) -> None:
     next_round = game.rounds + blocks.rounds[index] + 1
     blocks.coin_draws[index] = draw(game.key, COINS, next_round >> 6)
     blocks.coins_left[index] = 64 - (next_round & 63)
-
-
-@compiled
-def _rewind(game: State) -> None:
-    for seat in range(2):
-        straighten(game.straight, game.cards[seat], game.top[seat], SMALL_DECK)
-        copy_cards(game.cards[seat], 0, game.straight, 0, SMALL_DECK)
-        game.top[seat] = 0

@@ -47,9 +47,14 @@ def below(bits: int, bound: int) -> int:
 
 
 @inlined
+def coins(key: int, round_number: int) -> int:
+    """A bit for this round, and for each of the rest of its 64, which one draw serves."""
+    return draw(key, COINS, round_number >> 6) >> (round_number & 63)
+
+
+@inlined
 def coin(key: int, round_number: int) -> int:
-    """One draw serves 64 rounds."""
-    return draw(key, COINS, round_number >> 6) >> (round_number & 63) & 1
+    return coins(key, round_number) & 1
 
 
 @compiled

@@ -3,7 +3,7 @@
 import numpy as np
 
 from war_gym.engine.compiler.jit import compiled, inlined, kernel
-from war_gym.engine.compiler.lanes import LANES, blend, load, permute, store
+from war_gym.engine.compiler.lanes import LANES, blend, copy_line, load, permute, store
 from war_gym.engine.compiler.records import Array, Rows
 from war_gym.engine.game.chance import DEAL, GAMES, draw, scramble, shuffle_cards
 from war_gym.engine.game.setup import Setup
@@ -106,6 +106,9 @@ def store_around(ring: Array, at: int, cards: Array) -> None:
 @inlined
 def straighten(target: Array, ring: Array, top: int, size: int) -> None:
     """Copy a deck to the start of another row."""
+    if len(ring) == SMALL_RING and top <= SMALL_RING - SMALL_DECK:
+        copy_line(target, ring, top)
+        return
     count = SMALL_DECK if len(ring) <= SMALL_RING else size  # a constant takes no branches
     blocks = len(ring) - LANES  # as a mask: wrap round, and round down to a whole vector
     rotation = load(ROTATIONS, top & (LANES - 1))
@@ -114,6 +117,20 @@ def straighten(target: Array, ring: Array, top: int, size: int) -> None:
         late = permute(load(ring, (top + depth + LANES) & blocks), rotation)
         store(target, depth, blend(early, late, LANES - (top & (LANES - 1))))
         early = late
+
+
+@compiled
+def rewind(game: State) -> None:
+    """In the two-seat shape, between rounds: move both decks to the start of their rings."""
+    rewind_rings(game.cards, game)
+    game.top[0] = game.top[1] = 0
+
+
+@compiled
+def rewind_rings(rings: Array, game: State) -> None:
+    for seat in range(2):
+        straighten(game.straight, rings[seat], game.top[seat], SMALL_DECK)
+        copy_line(rings[seat], game.straight, 0)
 
 
 @inlined

@@ -1,25 +1,50 @@
 """Keep a round for those who are shown it once the next one lies on the table."""
 
 from war_gym.engine.compiler.jit import compiled, inlined
-from war_gym.engine.compiler.lanes import blend, load, store, store_wide
+from war_gym.engine.compiler.lanes import blend, load, permute, store_bytes
 from war_gym.engine.compiler.records import Array
-from war_gym.engine.game.decks import load_around, seat_after, seat_count
+from war_gym.engine.game.decks import load_around, pile_size, seat_after, seat_count
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import State
+
+_BYTE = 8
+
+
+@inlined
+def logged_card(game: State, slot: int) -> tuple[int, int, int]:
+    """Of the card that went under at `slot`: its rank, 1 if it lay face up, and its place in the pot."""
+    entry = game.log.entries[slot] + 0
+    return entry & 255, entry >> _BYTE & 1, entry >> 2 * _BYTE
+
+
+def logged_cards(entries: Array) -> list[tuple[int, int, int]]:
+    return [(entry & 255, entry >> _BYTE & 1, entry >> 2 * _BYTE) for entry in entries.tolist()]
+
+
+@inlined
+def has_last_pot(game: State) -> bool:
+    """Whether the log is of the round before the one on the table, or of the game's last."""
+    return game.log.number == game.rounds - (pile_size(game, 0) > 0)
+
+
+@inlined
+def _entry(rank: int, face_up: int, place: int) -> int:
+    return rank | face_up << _BYTE | place << 2 * _BYTE
 
 
 @compiled
 def log_round(game: State, setup: Setup, shuffled: bool) -> None:
     """Note the waiting pot, which is about to go under in `game.order`."""
-    log, at = game.log, 0
+    log = game.log
     log.number, log.taker, log.size, log.shuffled = game.rounds, game.taker, game.pot_size, shuffled
-    for turn in range(seat_count(game, setup)):
-        seat = seat_after(game, setup, game.taker, turn)
+    for seat in range(seat_count(game, setup)):
         log.laid[seat] = game.laid[seat]
-        for index in range(game.laid[seat]):
-            log.pot[at], log.face_up[at] = game.pot[at], game.face_up[seat, index]
-            log.order[at] = game.order[at]
-            at += 1
+    for slot in range(game.pot_size):
+        seat, place = game.taker + 0, game.order[slot] + 0
+        index = place
+        while index >= game.laid[seat]:
+            seat, index = seat_after(game, setup, seat, 1), index - game.laid[seat]
+        log.entries[slot] = _entry(game.pot[place], game.face_up[seat, index], place)
 
 
 @inlined
@@ -29,9 +54,8 @@ def log_pair(
     """The short cut for a pot of `pairs`."""
     log = game.log
     log.number, log.taker, log.size, log.shuffled = game.rounds, taker, 2, shuffled
-    log.pot[0], log.pot[1] = high, low
-    for at in range(2):
-        log.laid[at], log.face_up[at], log.order[at] = 1, True, at ^ loser_first
+    log.laid[0] = log.laid[1] = 1
+    log.entries[loser_first], log.entries[1 - loser_first] = _entry(high, 1, 0), _entry(low, 1, 1)
 
 
 @inlined
@@ -40,7 +64,5 @@ def log_war(game: State, order: Array, shuffled: bool) -> None:
     log, taker, mine = game.log, game.taker, game.laid[game.taker] + 0
     log.number, log.taker, log.size, log.shuffled = game.rounds, taker, game.pot_size, shuffled
     log.laid[0], log.laid[1] = game.laid[0], game.laid[1]
-    others = load_around(game.face_up[1 - taker], -mine)
-    store(log.face_up, 0, blend(load(game.face_up[taker], 0), others, mine))
-    store(log.pot, 0, load(game.pot, 0))
-    store_wide(log.order, 0, order)
+    face_up = blend(load(game.face_up[taker], 0), load_around(game.face_up[1 - taker], -mine), mine)
+    store_bytes(log.entries, permute(load(game.pot, 0), order), permute(face_up, order), order)

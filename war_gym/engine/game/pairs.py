@@ -7,16 +7,39 @@ shape. tests/test_shapes.py holds them to the general code, game for game.
 import numpy as np
 
 from war_gym.engine.compiler.jit import inlined
-from war_gym.engine.compiler.lanes import LANES, blend, greater, load, lowest_bit, permute
-from war_gym.engine.game.chance import coin
-from war_gym.engine.game.decks import ROTATIONS, load_around, place, store_around
+from war_gym.engine.compiler.lanes import LANES, greater, join, load, load_half, lowest_bit, permute
+from war_gym.engine.compiler.records import Array
+from war_gym.engine.game.chance import coin, coins
+from war_gym.engine.game.decks import SMALL_DECK, SMALL_RING, place
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import PLAYING, WAITING, WIN, State
-from war_gym.engine.game.strategies import BY_CHANCE, HAS_SHORT_CUT, LOSER_FIRST, ORDERED, RANDOM
+from war_gym.engine.game.strategies import (
+    ASK,
+    BY_CHANCE,
+    HAS_SHORT_CUT,
+    LOSER_FIRST,
+    ORDERED,
+    PILES_SHUFFLED,
+    RANDOM,
+    STRATEGIES,
+)
 
 HALF = LANES // 2
-# The halves of a vector, card about: from the low half first, or from the high.
-_ZIPS = np.array([[at // 2 + HALF * (at % 2 ^ z) for at in range(LANES)] for z in (0, 1)], np.uint8)
+_EVERY_ROUND = (1 << HALF) - 1
+# By strategy, from ASK on: how many pairs it can take at once, and which of them it turns round.
+_NUMBERS = np.arange(len(STRATEGIES))
+_MOST_AT_ONCE = np.array([0, *((HAS_SHORT_CUT & ~PILES_SHUFFLED) >> _NUMBERS & 1) * HALF])
+_TURNED = np.array([0, *(LOSER_FIRST >> _NUMBERS & 1) * _EVERY_ROUND])
+_MATCHES = np.array([ORDERED & ~LOSER_FIRST, ORDERED & LOSER_FIRST, 1 << RANDOM, 1 << RANDOM])
+# The halves of a vector, card about. By the set of pairs that start from the high half.
+_ZIPS = np.array(
+    [
+        at // 2 + HALF * ((at ^ turned >> at // 2) & 1)
+        for turned in range(1 << HALF)
+        for at in range(LANES)
+    ],
+    np.uint8,
+)
 
 
 @inlined
@@ -25,10 +48,14 @@ def has_short_cuts(game: State, setup: Setup) -> bool:
 
 
 @inlined
+def is_pair(game: State) -> bool:
+    return bool((game.pot_size == 2) & (game.pot[0] != game.pot[1]))
+
+
+@inlined
 def can_pick_up_pair(game: State, setup: Setup, strategy: int) -> bool:
     """Whether the waiting pot is that of such a round, and `strategy` has a short cut."""
-    is_pair = (game.pot_size == 2) & (game.pot[0] != game.pot[1])
-    return bool(has_short_cuts(game, setup) & is_pair & HAS_SHORT_CUT >> strategy & 1)
+    return bool(has_short_cuts(game, setup) & is_pair(game) & HAS_SHORT_CUT >> strategy & 1)
 
 
 @inlined
@@ -71,23 +98,49 @@ def put_pair_under(game: State, taker: int, high: int, low: int, loser_first: in
 
 
 @inlined
-def lose_pairs(game: State, setup: Setup, loser_first: int) -> int:
-    """Play at once the next few rounds that seat 1 takes, and return how many.
+def is_tidy(game: State) -> bool:
+    """Whether the decks start side by side, so early in their rings that no vector wraps round.
 
-    No branch hangs on a card. The last round of a game is left to be played as any other.
+    The functions below ask that, and a round still to be played.
     """
-    top_0, top_1, size_0, size_1 = game.top[0], game.top[1], game.size[0], game.size[1]
-    cards = blend(load_around(game.cards[1], top_1), load_around(game.cards[0], top_0 - HALF), HALF)
-    lost = greater(cards, permute(cards, load(ROTATIONS, HALF)))
-    most = min(min(size_0 - 1, size_1), min(setup.max_rounds - game.rounds - 1, HALF))
-    count = lowest_bit(~lost | 1 << max(most, 0))
-    store_around(game.cards[1], top_1 + size_1, permute(cards, load(_ZIPS[loser_first], 0)))
-    game.top[0], game.top[1] = place(game, 0, count), place(game, 1, count)
-    game.size[0], game.size[1] = size_0 - count, size_1 + count
-    game.rounds += count
-    return count
+    return bool((game.top[0] == game.top[1]) & (game.top[0] <= SMALL_RING - SMALL_DECK - LANES))
+
+
+@inlined
+def count_lost_pairs(game: State, setup: Setup, strategy: int) -> int:
+    """How many of the next few rounds seat 1 takes in a row. A round is left to follow them."""
+    lost = greater(load(game.cards[1], game.top[0]), load(game.cards[0], game.top[0]))
+    most = min(game.size[0] + 0, game.size[1], setup.max_rounds - game.rounds) - 1
+    most = min(most, _MOST_AT_ONCE[strategy - ASK])
+    if strategy == RANDOM:
+        most = min(most, 64 - (game.rounds + 1 & 63))  # the coins of one draw
+    return lowest_bit(~lost | 1 << most)
+
+
+@inlined
+def turned_pairs(game: State, strategy: int) -> int:
+    """`puts_loser_first` for each of the next few rounds, a bit each."""
+    if strategy == RANDOM:
+        return coins(game.key, game.rounds + 1) & _EVERY_ROUND
+    return _TURNED[strategy - ASK] + 0
+
+
+@inlined
+def lost_pots(game: State, top: int, turned: int) -> Array:
+    """The pots of the next few rounds in a row, as seat 1 would put them under."""
+    cards = join(load_half(game.cards[1], top), load_half(game.cards[0], top))
+    return permute(cards, load(_ZIPS, turned * LANES))
+
+
+@inlined
+def pass_rounds(game: State, lost: int, begun: int) -> None:
+    """Count the `lost` rounds, whose pots are under seat 1's deck, and 1 or 0 more as begun."""
+    laid, top, size_0, size_1 = lost + begun, game.top[0], game.size[0], game.size[1]
+    game.top[0] = game.top[1] = top + laid
+    game.size[0], game.size[1] = size_0 - laid, size_1 + lost - begun
+    game.rounds += laid
 
 
 @inlined
 def actions_matching_pair(loser_first: int, shuffled: bool) -> int:
-    return 1 << RANDOM if shuffled else ORDERED & (LOSER_FIRST ^ (loser_first - 1))
+    return _MATCHES[loser_first + 2 * shuffled] + 0

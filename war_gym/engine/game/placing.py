@@ -31,7 +31,7 @@ def settle_card(game: State, action: int) -> None:
 @inlined
 def strategy_for_pair(game: State, action: int) -> int:
     """The strategy that orders a pot of `pairs` as `settle_card` would."""
-    return SML if 2 * (action + LOWEST_RANK) <= game.pot[0] + game.pot[1] else SMF
+    return SML if 2 * (action + LOWEST_RANK) <= game.pot[0] + 0 + game.pot[1] else SMF
 
 
 @inlined

@@ -11,7 +11,7 @@ import numpy as np
 
 from war_gym.engine.compiler.columns import WIDTH
 from war_gym.engine.compiler.lanes import LANES
-from war_gym.engine.compiler.records import FLAG, Array, Record
+from war_gym.engine.compiler.records import FLAG, Array, Packed, Record
 from war_gym.limits import MAX_CARDS, MAX_PLAYERS, MAX_RANK
 
 # State.status. At WAITING a pot lies on the table for its taker to put under. At STALLED the piles
@@ -51,23 +51,22 @@ def smallest_shape(players: int, deck: Sequence[int]) -> Shape:
     return next(shape for shape in SHAPES if shape.seats >= players and shape.width >= width)
 
 
+Short = Annotated[int, np.int16]
 BySeat = Annotated[Array, np.int16, "seats"]
 Rings = Annotated[Array, np.uint8, "seats", "ring"]
 Cards = Annotated[Array, np.uint8, "width"]
 Places = Annotated[Array, np.int16, "width"]
 
 
-class Log(Record):
+class Log(Packed):
     """The latest round that was picked up. It is kept only under `Setup.logging`."""
 
     number: int
-    taker: int
-    size: int
+    taker: Short
+    size: Short
     shuffled: bool
     laid: BySeat
-    pot: Cards
-    face_up: Annotated[Array, FLAG, "width"]  # by place in the pot
-    order: Places
+    entries: Annotated[Array, np.int32, "width"]  # a card each, as they went under; see `log`
 
 
 class Lap(Record):
@@ -79,16 +78,15 @@ class Lap(Record):
 
 
 class State(Record):
-    """One game, with every hidden card. What a plain round needs comes first, for the cache."""
+    """One game, with every hidden card. What a plain round needs comes first, in one cache line."""
 
-    cards: Rings
     key: int  # all of this game's chance follows from it
     rounds: int
     wars: int
-    status: int
-    taker: int  # of the latest pot, and so the winner of a won game
-    pot_size: int
-    placed: int  # how much of `order` a taker who goes card by card has settled
+    status: Short
+    taker: Short  # of the latest pot, and so the winner of a won game
+    pot_size: Short
+    placed: Short  # how much of `order` a taker who goes card by card has settled
     top: BySeat  # where each deck starts in its ring
     size: BySeat
     laid: BySeat  # the size of each pile, which lies just before `top`
@@ -97,17 +95,18 @@ class State(Record):
     fits_last: BySeat
     fits_plain: BySeat  # all of its pots that had no war
     fits_all: BySeat
-    aside: BySeat  # how many cards at the bottom of the ring are a side pile
-    reshuffled: BySeat  # the size of a side pile that was shuffled in this round
-    player: Annotated[Array, np.int32, "seats"]  # who sits in each seat, as the caller counts them
     pot: Cards  # the taker's pile, then the next seat's, and so on
-    lap: Lap
+    aside: BySeat  # how many cards at the bottom of the ring are a side pile
+    cards: Rings
     log: Log
     seed: int
     number: int
-    deals: int  # how many games this record has begun
     announced: int  # the latest round that the players who follow the game were shown
+    deals: Annotated[int, np.int32]  # how many games this record has begun
+    reshuffled: BySeat  # the size of a side pile that was shuffled in this round
+    player: Annotated[Array, np.int32, "seats"]  # who sits in each seat, as the caller counts them
     face_up: Annotated[Array, FLAG, "seats", "width"]  # by place in the pile; the first always is
+    lap: Lap
     order: Places  # places in `pot`, in the order in which they go under
     other_order: Places  # room to work out a second order
     straight: Cards  # room to unwind a ring

@@ -3,43 +3,43 @@
 import numpy as np
 
 from war_gym.engine.belief.worlds import begin_world, guess_world
-from war_gym.engine.compiler.bits import pop_lowest
 from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.lanes import LANES, blend, join, maximum, store
 from war_gym.engine.compiler.records import Array
 from war_gym.engine.game.decks import load_around, seat_after, seat_count
-from war_gym.engine.game.laps import finish_laps
 from war_gym.engine.game.placing import unplaced
 from war_gym.engine.game.setup import Setup
-from war_gym.engine.game.state import WAITING, State
+from war_gym.engine.game.state import State
 from war_gym.engine.observe.memory import lay_out_belief
 from war_gym.engine.observe.parts import part, preparation
-from war_gym.engine.observe.sight import FORECAST_PLACES, Forecast, Group, Sight
+from war_gym.engine.observe.sight import FORECAST_PLACES, Forecast, Sight, is_my_pot
+from war_gym.limits import MAX_RANK
 from war_gym.rules import LOWEST_RANK
 
 # By the places that a war takes: -1 for each card face down, and 1 for the one that decides.
 _WAR_AHEAD = np.eye(FORECAST_PLACES + 2, FORECAST_PLACES, -1, np.float32)
 _WAR_AHEAD -= np.tri(FORECAST_PLACES + 2, FORECAST_PLACES, -2, np.float32)
+# By `_lead`: how far a card is above its rival, from -MAX_RANK on; and last, for no rival.
+_LEADS = np.arange(-MAX_RANK, MAX_RANK + 1)
+_BEATS, _TIES = (np.append(row, 0).astype(np.float32) for row in (np.sign(_LEADS), _LEADS == 0))
 
 
 @preparation(needs=[lay_out_belief])
-def make_forecast(_: Array, group: Group) -> None:
-    worlds, blocks = group.scratch.worlds, group.scratch.blocks
-    games, setup, guessed = group.tables.games, group.tables.setups[0], 0
-    for member in range(group.size):
-        notes, game = group.scratch.notes[member], games[group.scratch.games[member]]
-        forecast = notes.forecast
-        forecast.war_cards = forecast.decisive[0] = forecast.decisive[1] = 0
-        store(forecast.rivals, 0, join(0, 0))
-        if game.status == WAITING and game.taker == group.seat and not setup.side_piles:
-            guess_world(worlds[member], game, notes.uncertainty, setup, 0)
-            begin_world(blocks, member, worlds[member], game, setup)
-            guessed |= 1 << member
-    finish_laps(blocks, worlds, setup, guessed)
-    while guessed:
-        member, guessed = pop_lowest(guessed)
-        game = games[group.scratch.games[member]]
-        _read_forecast(group.scratch.notes[member].forecast, worlds[member], game, setup)
+def begin_forecast(_: Array, sight: Sight) -> None:
+    if is_my_pot(sight) and not sight.setup.side_piles:
+        scratch, world = sight.scratch, sight.scratch.worlds[sight.member]
+        guess_world(world, sight.game, scratch.uncertainty, sight.setup, 0)
+        begin_world(scratch.blocks, sight.member, world, sight.game, sight.setup)
+        scratch.guessed |= 1 << sight.member
+
+
+@preparation(needs=[begin_forecast], is_late=True)
+def make_forecast(_: Array, sight: Sight) -> None:
+    forecast = sight.scratch.forecast
+    forecast.war_cards = forecast.decisive[0] = forecast.decisive[1] = 0
+    store(forecast.rivals, 0, join(0, 0))
+    if sight.scratch.guessed >> sight.member & 1:
+        _read_forecast(forecast, sight.scratch.worlds[sight.member], sight.game, sight.setup)
 
 
 @inlined
@@ -57,27 +57,29 @@ def _read_forecast(forecast: Forecast, world: State, game: State, setup: Setup) 
     store(rivals, 0, strongest)
     for ahead in range(2):
         forecast.decisive[ahead] = rivals[ahead] * (ahead + 1 >= forecast.war_cards)
-    highest = lowest = unplaced(game, game.placed)
-    for slot in range(game.placed + 1, game.pot_size):
-        highest, lowest = max(highest, unplaced(game, slot)), min(lowest, unplaced(game, slot))
+    highest, lowest = max(game.pot[0], game.pot[1]) + 0, min(game.pot[0], game.pot[1]) + 0
+    if game.pot_size > 2 or game.placed:
+        highest = lowest = unplaced(game, game.placed)
+        for slot in range(game.placed + 1, game.pot_size):
+            highest, lowest = max(highest, unplaced(game, slot)), min(lowest, unplaced(game, slot))
     forecast.highest, forecast.lowest = highest, lowest
 
 
 @part(FORECAST_PLACES, needs=[make_forecast])
 def meets(out: Array, sight: Sight) -> None:
     for ahead in range(FORECAST_PLACES):
-        out[ahead] = sight.setup.level[sight.notes.forecast.rivals[ahead]]
+        out[ahead] = sight.setup.level[sight.scratch.forecast.rivals[ahead]]
 
 
 @part(FORECAST_PLACES, needs=[make_forecast])
 def meets_strength(out: Array, sight: Sight) -> None:
     for ahead in range(FORECAST_PLACES):
-        out[ahead] = sight.lens.relative_strength[sight.notes.forecast.rivals[ahead]]
+        out[ahead] = sight.lens.relative_strength[sight.scratch.forecast.rivals[ahead]]
 
 
 @part(FORECAST_PLACES, needs=[make_forecast])
 def war_ahead(out: Array, sight: Sight) -> None:
-    war_cards = sight.notes.forecast.war_cards
+    war_cards = sight.scratch.forecast.war_cards
     row = max(0, min(war_cards, FORECAST_PLACES + 1))
     for ahead in range(FORECAST_PLACES):
         out[ahead] = _WAR_AHEAD[row, ahead]
@@ -85,35 +87,36 @@ def war_ahead(out: Array, sight: Sight) -> None:
 
 @part(4, needs=[make_forecast])
 def beats(out: Array, sight: Sight) -> None:
-    forecast = sight.notes.forecast
-    for ahead in range(2):
-        out[2 * ahead] = _compare(forecast.highest, forecast.decisive[ahead])
-        out[2 * ahead + 1] = _compare(forecast.lowest, forecast.decisive[ahead])
+    _write_meetings(out, sight.scratch.forecast, _BEATS)
 
 
 @part(4, needs=[make_forecast])
 def ties(out: Array, sight: Sight) -> None:
-    forecast = sight.notes.forecast
+    _write_meetings(out, sight.scratch.forecast, _TIES)
+
+
+@inlined
+def _write_meetings(out: Array, forecast: Forecast, by_lead: Array) -> None:
     for ahead in range(2):
-        rival = forecast.decisive[ahead]
-        out[2 * ahead] = (forecast.highest == rival) & (rival > 0)
-        out[2 * ahead + 1] = (forecast.lowest == rival) & (rival > 0)
+        rival = forecast.decisive[ahead] + 0
+        out[2 * ahead] = by_lead[_lead(forecast.highest, rival)]
+        out[2 * ahead + 1] = by_lead[_lead(forecast.lowest, rival)]
 
 
 @part(lambda rules: rules.distinct_ranks, needs=[make_forecast])
 def rank_beats(out: Array, sight: Sight) -> None:
-    game, rival = sight.game, sight.notes.forecast.decisive[0]
+    game, rival = sight.game, sight.scratch.forecast.decisive[0]
     for slot in range(game.placed, game.pot_size if rival else 0):
-        out[unplaced(game, slot) - LOWEST_RANK] = _compare(unplaced(game, slot), rival)
+        out[unplaced(game, slot) - LOWEST_RANK] = _BEATS[_lead(unplaced(game, slot), rival)]
 
 
 @part(lambda rules: rules.distinct_ranks, needs=[make_forecast])
 def rank_ties(out: Array, sight: Sight) -> None:
-    game, rival = sight.game, sight.notes.forecast.decisive[0]
+    game, rival = sight.game, sight.scratch.forecast.decisive[0]
     for slot in range(game.placed, game.pot_size if rival else 0):
         out[unplaced(game, slot) - LOWEST_RANK] = unplaced(game, slot) == rival
 
 
 @inlined
-def _compare(rank: int, rival: int) -> int:
-    return ((rank > rival) - (rank < rival)) * (rival > 0)
+def _lead(rank: int, rival: int) -> int:
+    return rank - rival + MAX_RANK if rival else 2 * MAX_RANK + 1

@@ -4,13 +4,17 @@ import numpy as np
 
 from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.records import Array
-from war_gym.engine.game.decks import card, pile_size
+from war_gym.engine.game.decks import card
+from war_gym.engine.game.log import has_last_pot, logged_card
 from war_gym.engine.observe.parts import part
-from war_gym.engine.observe.sight import Sight, laid_by
+from war_gym.engine.observe.sight import Sight, first_laid, laid_by
 from war_gym.engine.observe.table import write_piles
+from war_gym.limits import MAX_CARDS
 from war_gym.rules import LOWEST_RANK, Rules
 
 LONGEST_PILE = 33
+_SIGNS = np.array([-1, 1, 0, 0], np.float32)  # the other's card, mine, and either in a shuffle
+_SHARES = 1 / np.arange(1, MAX_CARDS + 1, dtype=np.float32)
 
 
 def pile_places(rules: Rules) -> int:
@@ -34,7 +38,8 @@ def deciders(out: Array, sight: Sight) -> None:
         while shown > 1 and not game.face_up[seat, shown - 1]:
             shown -= 1
         if laid:
-            out[turn * (len(out) // 2) + card(game, seat, shown - 1 - laid) - LOWEST_RANK] = 1
+            rank = first_laid(sight, seat) if sight.plain else card(game, seat, shown - 1 - laid)
+            out[turn * (len(out) // 2) + rank - LOWEST_RANK] = 1
 
 
 @part(lambda rules: 2 * pile_places(rules), name="piles")
@@ -56,30 +61,36 @@ def shuffled(out: Array, sight: Sight) -> None:
 def order(out: Array, sight: Sight) -> None:
     """1 / k for the kth card of the viewer's pile, and -1 / k for the kth of the other."""
     log = sight.game.log
+    if sight.plain:
+        mine_first = (logged_card(sight.game, 0)[2] ^ log.taker) == sight.seat
+        out[0], out[1] = (
+            _SIGNS[mine_first + 2 * log.shuffled],
+            _SIGNS[1 - mine_first + 2 * log.shuffled],
+        )
+        return
+    takers_pile, is_mine = log.laid[log.taker & 1] + 0, int(log.taker == sight.seat)
     for slot in range(min(_cards_followed(sight), len(out))):
-        takers_pile = 1 if sight.plain else log.laid[log.taker]
-        is_takers = log.order[slot] < takers_pile
-        nth = log.order[slot] + 1 - takers_pile * (not is_takers)
-        sign = 2 * (is_takers == (log.taker == sight.seat)) - 1
-        out[slot] = np.float32(sign) / np.float32(nth)
+        place = logged_card(sight.game, slot)[2]
+        is_others = place >= takers_pile
+        nth = place - takers_pile * is_others
+        out[slot] = _SIGNS[is_mine ^ is_others] * _SHARES[nth]
 
 
 @part(pot_places, reads="log")
 def put_under(out: Array, sight: Sight) -> None:
     log = sight.game.log
-    for slot in range(min(_cards_followed(sight), len(out))):
-        if sight.plain or log.face_up[log.order[slot]] or log.taker == sight.seat:
-            out[slot] = sight.setup.level[log.pot[log.order[slot]]]
+    for slot in range(2 if sight.plain else min(_cards_followed(sight), len(out))):
+        rank, face_up, _ = logged_card(sight.game, slot)
+        is_shown = int(not log.shuffled) if sight.plain else face_up | (log.taker == sight.seat)
+        out[slot] = sight.setup.level[rank * is_shown]
 
 
 @inlined
 def _has_last_pot(sight: Sight) -> bool:
-    """Whether the log is of the round before the one on the table, or of the game's last."""
-    game = sight.game
-    return sight.plain or game.log.number == game.rounds - (pile_size(game, 0) > 0)
+    return sight.plain or has_last_pot(sight.game)
 
 
 @inlined
 def _cards_followed(sight: Sight) -> int:
     log = sight.game.log
-    return (2 if sight.plain else log.size) if _has_last_pot(sight) and not log.shuffled else 0
+    return log.size if _has_last_pot(sight) and not log.shuffled else 0

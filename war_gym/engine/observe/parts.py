@@ -20,7 +20,7 @@ class Part:
     write: Callable[..., Any]
     needs: tuple[str, ...] = ()  # preparations to run first
     reads: Literal["table", "belief", "log", "search"] = "table"
-    prepares: bool = False
+    is_late: bool = False  # it waits until the group's worlds have been played
 
 
 PARTS: dict[str, Part] = {}  # by the name of the writer
@@ -45,21 +45,26 @@ def part(
             raise ValueError(f"there is a part {key} already")
         writer = write if reads == "search" else inlined(write)
         sized = size if callable(size) else lambda _: size
-        PARTS[key] = Part(name or key, sized, writer, tuple(need.__name__ for need in needs), reads)
+        names = tuple(need.__name__ for need in needs)
+        is_late = any(PARTS[need].is_late for need in names)
+        PARTS[key] = Part(name or key, sized, writer, names, reads, is_late)
         return writer
 
     return declare
 
 
-def preparation(*, needs: Sequence[Any] = ()) -> Callable[[Function], Function]:
-    """Declare work on the viewers' beliefs that parts need: `prepare(_, group)` fills the notes.
+def preparation(
+    *, needs: Sequence[Any] = (), is_late: bool = False
+) -> Callable[[Function], Function]:
+    """Declare work on the viewer's belief that parts need: `prepare(_, sight)` fills the scratch.
 
-    It is given a whole group of games, so that they can take turns.
+    The worlds that early ones begin are played side by side. A late part can read nothing else
+    that an early one has left, since other views have used the scratch meanwhile.
     """
 
     def declare(prepare: Function) -> Function:
         writer = part(0, needs=needs, reads="belief")(prepare)
-        PARTS[prepare.__name__] = replace(PARTS[prepare.__name__], prepares=True)
+        PARTS[prepare.__name__] = replace(PARTS[prepare.__name__], is_late=is_late)
         return writer
 
     return declare

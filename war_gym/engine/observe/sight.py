@@ -1,4 +1,4 @@
-"""What the writer of a part is given."""
+"""What the writer of a part is given. Each is compiled twice: for a plain sight, and for any."""
 
 from typing import Annotated, Any, NamedTuple
 
@@ -10,8 +10,8 @@ from war_gym.engine.belief.uncertainty import Uncertainty
 from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.lanes import LANES
 from war_gym.engine.compiler.records import Array, Float32, Record, Rows
-from war_gym.engine.game.blocks import Blocks
-from war_gym.engine.game.decks import pile_size, seat_after
+from war_gym.engine.game.blocks import Blocks, Column
+from war_gym.engine.game.decks import card, pile_size, seat_after
 from war_gym.engine.game.setup import FloatByRank, Setup
 from war_gym.engine.game.state import WAITING, State
 from war_gym.engine.game.strength import StrengthByRank
@@ -29,32 +29,32 @@ class Forecast(Record):
     decisive: Annotated[Array, np.int16, 2]  # the first two rivals, or 0 for one laid face down
 
 
-class Notes(Record):
-    """Room to work out one view."""
+class Scratch(Record):
+    """Room to work out a group of views."""
 
+    # These three serve one view after another, so they stay in the cache.
     forecast: Forecast
     uncertainty: Uncertainty
     truth: Belief
-
-
-class Scratch(Record):
-    """Room for a group of views: for each, the index of its game and its row of the output."""
-
-    games: Annotated[Array, np.int64, "group"]
-    rows: Annotated[Array, np.int64, "group"]
-    notes: Annotated[Rows[Notes], Notes, "group"]
     worlds: Annotated[Rows[State], State, "group"]
+    guessed: int  # the set of the worlds in use
     blocks: Blocks
+    strategies: Column  # these two serve `plain_steps`
+    lost: Column
 
 
 class LensShape(NamedTuple):
     spans: np.dtype[Any]
+    beliefs: int  # 1 if a writer reads one
+    logs: int
 
 
 class Lens(Record):
     """A view's constants."""
 
     spans: Annotated[Any, "spans"]  # where each part lies
+    beliefs_read: Annotated[Array, np.uint8, "beliefs"]  # only the lengths of these two count
+    logs_read: Annotated[Array, np.uint8, "logs"]
     sees_all: bool
     remembers: bool
     fits_bytes: bool  # whether `strength_bytes` has every rank
@@ -71,31 +71,46 @@ class Sight(NamedTuple):
     belief: Belief  # only for parts that need `lay_out_belief`
     setup: Setup
     lens: Lens
-    notes: Notes
-    plain: bool  # a pair waits, and any log holds a pair too. Writers are compiled both ways
+    scratch: Scratch
+    member: int  # of the group
+    plain: bool  # a pair waits; or for a part that reads the log, it holds the last round's pair
 
 
 class Group(NamedTuple):
-    """The first `size` views that the scratch lists, of which the first `plain` are known so."""
+    """Games that are observed together. Sets of them are bit masks."""
 
     tables: Tables
     seat: int
     lens: Lens
     scratch: Scratch
-    size: int
-    plain: int
+    indexes: Array  # by member: its place in the batch
+    members: int
+    plain: int  # those that are known to be
+
+
+@inlined
+def game_of(group: Group, member: int) -> State:
+    return group.tables.games[group.indexes[member]]
 
 
 @inlined
 def belief_of(group: Group, member: int) -> Belief:
     if group.lens.remembers:
-        return group.tables.beliefs[group.scratch.games[member]][group.seat]
-    return group.scratch.notes[member].truth
+        return group.tables.beliefs[group.indexes[member]][group.seat]
+    return group.scratch.truth
 
 
 @inlined
 def laid_by(sight: Sight, seat: int) -> int:
     return 1 if sight.plain else pile_size(sight.game, seat)
+
+
+@inlined
+def first_laid(sight: Sight, seat: int) -> int:
+    """The first card of a seat's pile, or 0."""
+    if sight.plain:
+        return sight.game.pot[seat ^ sight.game.taker] + 0
+    return card(sight.game, seat, -laid_by(sight, seat)) * (laid_by(sight, seat) > 0)
 
 
 @inlined
@@ -106,4 +121,4 @@ def nth_seat(sight: Sight, turn: int) -> int:
 
 @inlined
 def is_my_pot(sight: Sight) -> bool:
-    return (sight.game.status == WAITING) & (sight.game.taker == sight.seat)
+    return (sight.plain | (sight.game.status == WAITING)) & (sight.game.taker == sight.seat)

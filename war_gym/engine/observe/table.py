@@ -7,7 +7,7 @@ from war_gym.engine.compiler.records import Array
 from war_gym.engine.game.decks import card, seat_count
 from war_gym.engine.game.strategies import ACTION_COUNT
 from war_gym.engine.observe.parts import part
-from war_gym.engine.observe.sight import Sight, is_my_pot, laid_by, nth_seat
+from war_gym.engine.observe.sight import Sight, first_laid, is_my_pot, laid_by, nth_seat
 
 PILE_PLACES = 9  # a double war under the paper's rules
 # A set of actions as a row of flags.
@@ -32,7 +32,7 @@ def write_piles(out: Array, sight: Sight, places: int) -> None:
     for turn in range(seat_count(game, sight.setup)):
         seat = nth_seat(sight, turn)
         laid = laid_by(sight, seat)
-        out[turn * places] = level[card(game, seat, -laid) * (laid > 0)]
+        out[turn * places] = level[first_laid(sight, seat)]
         for index in range(1, min(laid, places)):
             if sees_all or game.face_up[seat, index]:
                 out[turn * places + index] = level[card(game, seat, index - laid)]

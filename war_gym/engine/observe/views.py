@@ -1,21 +1,27 @@
 """A view is a list of parts. Its layout, and all that it needs of a batch, follow from them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
 from war_gym.engine.belief.tracking import Belief
-from war_gym.engine.compiler.jit import inlined
-from war_gym.engine.compiler.lanes import LANES, prefetch
+from war_gym.engine.compiler.bits import pop_lowest
+from war_gym.engine.compiler.columns import WIDTH
+from war_gym.engine.compiler.jit import compiled, inlined
+from war_gym.engine.compiler.lanes import LANES, clear_rows, prefetch, prefetch_far
 from war_gym.engine.compiler.records import Array, dtype_of
 from war_gym.engine.compiler.spans import SPAN, span_caller
-from war_gym.engine.game.state import SHAPES
+from war_gym.engine.game.laps import finish_laps
+from war_gym.engine.game.log import has_last_pot
+from war_gym.engine.game.pairs import is_pair
+from war_gym.engine.game.state import SHAPES, WAITING
 from war_gym.engine.game.strength import Strengths, strength_by_rank
-from war_gym.engine.observe.parts import PARTS, with_needs
-from war_gym.engine.observe.sight import Group, Lens, LensShape, Sight, belief_of
+from war_gym.engine.observe.parts import PARTS, Part, with_needs
+from war_gym.engine.observe.sight import Group, Lens, LensShape, Sight, belief_of, game_of
 from war_gym.engine.search.settings import Search
 from war_gym.limits import one_of
 from war_gym.rules import Rules
@@ -61,8 +67,16 @@ class View:
 
 _BELIEF_BYTES = dtype_of(Belief, SHAPES[0]).itemsize
 _WRITERS = {key: part.write for key, part in PARTS.items() if part.reads != "search"}
-_prepare = span_caller({key: write for key, write in _WRITERS.items() if PARTS[key].prepares})
-_write_parts = span_caller({key: each for key, each in _WRITERS.items() if not PARTS[key].prepares})
+
+
+def _caller(is_called: Callable[[Part], bool]) -> Callable[[Array, Any, Any], None]:
+    return span_caller({key: write for key, write in _WRITERS.items() if is_called(PARTS[key])})
+
+
+_EARLY, _FROM_LOG, _LATE = range(3)
+_write_early = _caller(lambda part: part.reads != "log" and not part.is_late)
+_write_from_log = _caller(lambda part: part.reads == "log")
+_write_late = _caller(lambda part: part.is_late)
 
 
 def _sources(keys: Iterable[str]) -> set[str]:
@@ -73,15 +87,15 @@ def _sources(keys: Iterable[str]) -> set[str]:
 def make_lens(view: View, rules: Rules, deck: tuple[int, ...]) -> Array:
     """The view as compiled code reads it. Nothing may write to the result."""
     wanted, layout = with_needs(view.parts) & set(_WRITERS), view.layout(rules)
-    # Its dtype decides which writers are compiled. Views that read the same things share one.
     sources = _sources(wanted)
-    shared = set() if view.needs_log else {key for key in _WRITERS if _sources([key]) <= sources}
-    spans = np.dtype([(key, SPAN) for key in _WRITERS if key in wanted | shared])
-    lenses = np.zeros(1, dtype_of(Lens, LensShape(spans)))
+    spans = np.dtype([(key, SPAN) for key in _WRITERS if key in wanted])  # only these are compiled
+    lenses = np.zeros(
+        1, dtype_of(Lens, LensShape(spans, int("belief" in sources), int("log" in sources)))
+    )
     lens, strength = lenses[0], strength_by_rank(view.strengths, deck)
     for key in wanted:
         span = layout[PARTS[key].name] if key in view.parts else slice(0, 0)
-        lens["spans"][key] = True, span.start, span.stop - span.start
+        lens["spans"][key] = span.start, span.stop - span.start
     lens["sees_all"], lens["remembers"] = view.sees_all, view.remembers
     lens["strength"], lens["relative_strength"] = strength, strength / strength.max()
     lens["strength_bytes"] = np.divmod(strength[:LANES], 256)[::-1]
@@ -93,19 +107,74 @@ def make_lens(view: View, rules: Rules, deck: tuple[int, ...]) -> Array:
 
 @inlined
 def write_views(views: Array, group: Group) -> None:
-    """Into rows of zeros. The parts that read a search are left so."""
-    _prepare(views[0], group.lens.spans, group)
-    for member in range(group.plain):
-        _write_view(views, group, member, True)
-    for member in range(group.plain, group.size):
-        _write_view(views, group, member, False)
+    """Into rows of zeros, one for each member. The parts that read a search are left so."""
+    scratch, group.scratch.guessed = group.scratch, 0
+    if len(scratch.worlds[0].top) == 2:
+        _write_plain_views(views, group)
+    _write_other_views(views, group)
+    if len(group.lens.beliefs_read):
+        finish_laps(scratch.blocks, scratch.worlds, group.tables.setups[0], scratch.guessed)
+        _finish_views(views, group)
+
+
+@compiled
+def _finish_views(views: Array, group: Group) -> None:
+    members = group.members
+    while members:
+        member, members = pop_lowest(members)
+        prefetch_far(views, member + WIDTH, views.strides[0] // 2 & -64, views.strides[0])
+        if group.lens.remembers:
+            for line in (256, 384, 512, 640, 0, 704, 768):
+                prefetch(group.tables.beliefs, group.indexes[member] + WIDTH, line, line + 1)
+        _write(views, group, member, _LATE, False)
+
+
+@compiled
+def _write_plain_views(views: Array, group: Group) -> None:
+    members = group.plain
+    while members:
+        member, members = pop_lowest(members)
+        _fetch_ahead(views, group, member)
+        _write(views, group, member, _EARLY, True)
+        _write(views, group, member, _FROM_LOG, True)
+
+
+@compiled
+def _write_other_views(views: Array, group: Group) -> None:
+    """A war shows in two views of rounds: on the table, then in the log. The rest is plain."""
+    members = group.members & ~group.plain
+    while members:
+        member, members = pop_lowest(members)
+        _fetch_ahead(views, group, member)
+        game = game_of(group, member)
+        shows_rounds = len(group.lens.logs_read) > 0 and len(game.top) == 2
+        if shows_rounds and game.status == WAITING and is_pair(game):
+            _write(views, group, member, _EARLY, True)
+        else:
+            _write(views, group, member, _EARLY, False)
+        if shows_rounds and game.log.size == 2 and has_last_pot(game):
+            _write(views, group, member, _FROM_LOG, True)
+        else:
+            _write(views, group, member, _FROM_LOG, False)
 
 
 @inlined
-def _write_view(views: Array, group: Group, member: int, plain: bool) -> None:
-    tables, lens, scratch = group.tables, group.lens, group.scratch
-    index, belief, notes = scratch.games[member], belief_of(group, member), scratch.notes[member]
-    if lens.remembers:  # for the next group: here there is work enough between two requests
-        prefetch(tables.beliefs, index + len(scratch.games), 0, _BELIEF_BYTES)
-    sight = Sight(tables.games[index], group.seat, belief, tables.setups[0], lens, notes, plain)
-    _write_parts(views[scratch.rows[member]], lens.spans, sight)
+def _write(views: Array, group: Group, member: int, stage: int, plain: bool) -> None:
+    game, belief, setup = game_of(group, member), belief_of(group, member), group.tables.setups[0]
+    sight = Sight(game, group.seat, belief, setup, group.lens, group.scratch, member, plain)
+    if stage == _EARLY:
+        if len(group.lens.beliefs_read):
+            clear_rows(views, member, member + 1)
+        _write_early(views[member], group.lens.spans, sight)
+    elif stage == _FROM_LOG:
+        _write_from_log(views[member], group.lens.spans, sight)
+    else:
+        _write_late(views[member], group.lens.spans, sight)
+
+
+@inlined
+def _fetch_ahead(views: Array, group: Group, member: int) -> None:
+    """See `fetching`. Here there is work enough between two requests."""
+    index, ahead = group.indexes[member], WIDTH
+    prefetch_far(views, member + ahead, 0, views.strides[0] >> len(group.lens.beliefs_read))
+    prefetch(group.tables.games, index + 2 * ahead, 0, 1)

@@ -1,0 +1,42 @@
+"""Ask memory for the games of the next group while this one is played.
+
+A big batch outgrows the cache, and memory brings only a few lines at a time. So each loop over a
+group asks for a line or two. Nothing here changes a result.
+"""
+
+from war_gym.engine.compiler.columns import WIDTH
+from war_gym.engine.compiler.jit import inlined
+from war_gym.engine.compiler.lanes import prefetch
+from war_gym.engine.compiler.records import CACHE_LINE, Rows, dtype_of
+from war_gym.engine.game.decks import SMALL_RING
+from war_gym.engine.game.setup import Setup
+from war_gym.engine.game.state import SHAPES, State
+
+_AT = {name: field[1] for name, field in (dtype_of(State, SHAPES[0]).fields or {}).items()}
+# Lines of a record in the two-seat shape, by their first bytes.
+TABLE, DECK_0, DECK_1, LOG = 0, _AT["cards"], _AT["cards"] + SMALL_RING, _AT["log"]
+_WAR_LINES = CACHE_LINE, _AT["face_up"], _AT["face_up"] + CACHE_LINE
+
+
+@inlined
+def fetch_next(games: Rows[State], index: int, line: int) -> None:
+    prefetch(games, index + WIDTH, line, line + 1)
+
+
+@inlined
+def fetch_next_bottoms(games: Rows[State], index: int, setup: Setup) -> None:
+    if setup.deck_size > CACHE_LINE // 4:  # smaller decks stay in the first line of a tidy ring
+        fetch_next(games, index, DECK_0 + CACHE_LINE)
+        fetch_next(games, index, DECK_1 + CACHE_LINE)
+
+
+@inlined
+def fetch_for_war(games: Rows[State], index: int, setup: Setup) -> None:
+    """For a game that leaves the loops: what a war needs, and all that they would have fetched."""
+    for line in _WAR_LINES:
+        prefetch(games, index, line, line + 1)
+    fetch_next(games, index, DECK_0)
+    fetch_next(games, index, DECK_1)
+    fetch_next_bottoms(games, index, setup)
+    if setup.logging:
+        fetch_next(games, index, LOG)
