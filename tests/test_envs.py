@@ -224,12 +224,12 @@ def test_import_compiles_nothing_and_other_rules_compile_nothing_more():
 import sys, gymnasium, war_gym
 from war_gym.engine import stepping
 assert not stepping.step.signatures and not {"torch", "matplotlib", "PIL"} & set(sys.modules)
-for env_id, rules in (("War-v0", "paper"), ("WarFree-v0", "pagat")):
-    batch = gymnasium.make_vec(env_id, 5, observation="table")
-    for env in (gymnasium.make(env_id, rules=rules), batch):
+for rules, size in (("paper", 5), ("pagat", 1), ("easy", 40)):
+    batch = gymnasium.make_vec("War-v0", size, rules=rules, observation="table", opponent="Random")
+    for env in (gymnasium.make("War-v0", rules=rules), batch):
         env.reset()
         env.step(env.action_space.sample())
         print(len(stepping.step.signatures))
 """
-    # One kernel for the memory view and one for the table view, whatever the id, rules or batch.
-    assert succeeded(python("-c", program)).split() == ["1", "2", "2", "2"]
+    # One kernel for the memory view and one for the table view, whatever the rules or the batch.
+    assert succeeded(python("-c", program)).split() == ["1", "2", "2", "2", "2", "2"]

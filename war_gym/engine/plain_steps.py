@@ -16,8 +16,9 @@ from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.bits import pop_lowest
 from war_gym.engine.compiler.columns import WIDTH, read, to_set
 from war_gym.engine.compiler.jit import compiled, inlined
-from war_gym.engine.compiler.lanes import prefetch, store
+from war_gym.engine.compiler.lanes import store
 from war_gym.engine.compiler.records import Array, Rows
+from war_gym.engine.compiler.rows import prefetch
 from war_gym.engine.course import MOVING, Course, Report, strategy_for_pot
 from war_gym.engine.flow import fight_watched, pick_up_war
 from war_gym.engine.game.chance import coin

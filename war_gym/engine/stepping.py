@@ -3,9 +3,9 @@
 from war_gym.engine.belief.tables import Tables
 from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.bits import pop_lowest
-from war_gym.engine.compiler.jit import compiled, inlined, kernel
-from war_gym.engine.compiler.lanes import clear_rows
+from war_gym.engine.compiler.jit import compiled, inlined, staged_kernel
 from war_gym.engine.compiler.records import Array, Rows
+from war_gym.engine.compiler.rows import clear_rows
 from war_gym.engine.course import (
     ACT,
     MOVING,
@@ -41,7 +41,7 @@ from war_gym.engine.observe.views import write_views
 from war_gym.engine.plain_steps import can_take_plain_steps, take_plain_steps
 
 
-@kernel
+@staged_kernel
 def step(
     tables: Tables,
     course: Course,

@@ -1,7 +1,7 @@
 """Kernels that serve players who are asked. Each works on the games that `asked` lists."""
 
 from war_gym.engine.belief.tables import Tables
-from war_gym.engine.compiler.jit import kernel
+from war_gym.engine.compiler.jit import kernel, staged_kernel
 from war_gym.engine.compiler.records import Array, Rows
 from war_gym.engine.flow import advance, pick_up_any, place_card, start
 from war_gym.engine.game.orders import first_alike
@@ -38,7 +38,7 @@ def place_cards(tables: Tables, asked: Array, actions: Array) -> None:
         place_card(tables.games[index], tables.beliefs[index], tables.setups[0], actions[row])
 
 
-@kernel
+@staged_kernel
 def observe(
     tables: Tables,
     lenses: Rows[Lens],

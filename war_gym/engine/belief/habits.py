@@ -1,7 +1,7 @@
 """What a seat's pick-ups, which everyone sees, say of its strategy."""
 
+from war_gym.engine.compiler.bits import count_bits, lowest_bit
 from war_gym.engine.compiler.jit import inlined
-from war_gym.engine.compiler.lanes import count_bits, lowest_bit
 from war_gym.engine.game.chance import HABIT, below, draw
 from war_gym.engine.game.state import State
 from war_gym.engine.game.strategies import ORDERED, RANDOM

@@ -2,7 +2,7 @@
 
 from war_gym.engine.belief.tracking import Belief, learn
 from war_gym.engine.compiler.jit import compiled, inlined
-from war_gym.engine.compiler.lanes import blend, equal, join, load, store
+from war_gym.engine.compiler.lanes import blend, equal, join, load, repeat, store
 from war_gym.engine.game.chance import swap
 from war_gym.engine.game.decks import place
 from war_gym.engine.game.pairs import lost_pots
@@ -26,7 +26,7 @@ def watch_pair_wait(belief: Belief, high: int, low: int) -> None:
 @inlined
 def watch_pairs(belief: Belief, game: State, count: int) -> None:
     """`watch_pair` for the last few rounds of a tidy game, once they are laid."""
-    top, nothing = game.top[0] - count, join(0, 0)
+    top, nothing = game.top[0] - count, repeat(0)
     for seat in range(2):
         cards, last = belief.cards[seat], top + count - 1
         joined = ~equal(load(belief.joined[seat], top), nothing)
@@ -78,7 +78,7 @@ def watch_pairs_go_under(
     """Of the last `laid` rounds of a tidy game, seat 1 has taken the first `count`."""
     first, links = game.top[1] + game.size[1] - 2 * count, _EVERY_OTHER_BYTE * shuffled
     pots = lost_pots(game, game.top[0] - laid, 0) if shuffled else load(game.cards[1], first)
-    store(belief.cards[1], first, blend(pots, join(0, 0), 2 * count))  # the rest are hidden
+    store(belief.cards[1], first, blend(pots, repeat(0), 2 * count))  # the rest are hidden
     store(belief.joined[1], first, join(links, links))
 
 

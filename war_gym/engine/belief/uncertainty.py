@@ -8,14 +8,12 @@ from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.bits import pop_lowest
 from war_gym.engine.compiler.columns import WIDTH, places, read_bytes, to_set
 from war_gym.engine.compiler.jit import compiled, inlined
-from war_gym.engine.compiler.lanes import LANES, join, store
+from war_gym.engine.compiler.lanes import LANES, repeat, store
 from war_gym.engine.compiler.records import Array, Record
 from war_gym.engine.game.decks import seat_count, straighten
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import UNKNOWN, BySeat, Places, Rings, State
-from war_gym.rules import LOWEST_RANK
 
-EVERY_BYTE = 0x0101010101010101
 Spots = Annotated[Array, np.uint16, "width"]  # each is seat * ring + depth
 
 
@@ -56,8 +54,8 @@ def _list_holes(uncertainty: Uncertainty, game: State, belief: Belief, setup: Se
                 uncertainty.hole_spot[holes] = seat * len(cards) + start + depth
                 holes += 1
         uncertainty.holes_of[seat] = holes - earlier_holes
-    for rank in range(LOWEST_RANK, setup.top_rank + 1 if holes else 0):
-        same, copies = join(rank * EVERY_BYTE, rank * EVERY_BYTE), belief.unseen[rank]
+    for rank in range(UNKNOWN + 1, setup.top_rank + 1 if holes else 0):  # given decks may have a 1
+        same, copies = repeat(rank), belief.unseen[rank]
         store(uncertainty.pool, pool_size, same)
         for offset in range(LANES, copies, LANES):
             store(uncertainty.pool, pool_size + offset, same)

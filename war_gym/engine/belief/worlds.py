@@ -7,7 +7,7 @@ round, never by the game's own key, so that games which look alike give the same
 from war_gym.engine.belief.habits import guess_habit
 from war_gym.engine.belief.uncertainty import Uncertainty
 from war_gym.engine.compiler.jit import inlined
-from war_gym.engine.compiler.lanes import copy_line
+from war_gym.engine.compiler.rows import copy_line
 from war_gym.engine.game.blocks import Blocks
 from war_gym.engine.game.chance import GUESS, below, draw, shuffle, shuffle_cards, swap
 from war_gym.engine.game.decks import SMALL_RING, copy_cards, seat_count

@@ -10,28 +10,30 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, type_callable
 
-from war_gym.engine.compiler.lanes import load_from, primitive, splat, store_in
 from war_gym.engine.compiler.memory import SHAPE, item_address
+from war_gym.engine.compiler.primitives import (
+    INDEX,
+    INT,
+    call_llvm,
+    declare_vector,
+    load_from,
+    primitive,
+    splat,
+    store_in,
+)
 
 WIDTH = 32
 _VECTOR = ir.VectorType(ir.IntType(16), WIDTH)
 _FLAGS = ir.VectorType(ir.IntType(1), WIDTH)
-_FIRST = ir.IntType(64)(0)
 
 
-class _ColumnType(types.Type):
+class _Column(types.Type):
     pass
 
 
-@register_model(_ColumnType)
-class _ColumnModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
-
-
-_column = _ColumnType("column")
+_column = declare_vector(_Column, _VECTOR)
 
 
 def _define(function: Any, build: Callable[[Any, Any, Any], Any]) -> None:
@@ -82,7 +84,7 @@ def read(_: Any, numbers: Any) -> Any:
     """A row of 32 int16."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return load_from(context, builder, numbers, values[0], _FIRST, _VECTOR)
+        return load_from(context, builder, numbers, values[0], INT(0), whole=_VECTOR)
 
     return _column(numbers), emit
 
@@ -90,7 +92,7 @@ def read(_: Any, numbers: Any) -> Any:
 @primitive
 def write(_: Any, numbers: Any, column: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        store_in(context, builder, numbers, values[0], _FIRST, values[1])
+        store_in(context, builder, numbers, values[0], INT(0), values[1])
 
     return types.void(numbers, _column), emit
 
@@ -99,7 +101,7 @@ def write(_: Any, numbers: Any, column: Any) -> Any:
 def read_bytes(_: Any, row: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         narrow = ir.VectorType(ir.IntType(8), WIDTH)
-        return builder.zext(load_from(context, builder, row, *values, narrow), _VECTOR)
+        return builder.zext(load_from(context, builder, row, *values, whole=narrow), _VECTOR)
 
     return _column(row, types.int64), emit
 
@@ -119,17 +121,9 @@ def write_scaled(_: Any, out: Any, index: Any, column: Any, unit: Any) -> Any:
             with part:
                 count = splat(builder, builder.trunc(left, _VECTOR.element), WIDTH)
                 fits = builder.icmp_signed("<", _VECTOR(list(range(WIDTH))), count)
-                start = builder.bitcast(
-                    item_address(context, builder, row, [at]), floats.as_pointer()
-                )
-                arguments = scaled, start, ir.IntType(32)(4), fits
-                kind = ir.FunctionType(ir.VoidType(), [each.type for each in arguments])
-                builder.call(
-                    builder.module.declare_intrinsic(
-                        f"llvm.masked.store.v{WIDTH}f32.p0", fnty=kind
-                    ),
-                    arguments,
-                )
+                start = item_address(context, builder, row, [at])
+                arguments = scaled, builder.bitcast(start, floats.as_pointer()), INDEX(4), fits
+                call_llvm(builder, f"masked.store.v{WIDTH}f32.p0", ir.VoidType(), arguments)
 
     return types.void(out, types.int64, _column, types.float32), emit
 
@@ -145,8 +139,7 @@ def count_each(_: Any, column: Any) -> Any:
     """How many bits each number has set."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.ctpop.v{WIDTH}i16"
-        return builder.call(builder.module.declare_intrinsic(name, fnty=kind), values)
+        return call_llvm(builder, f"ctpop.v{WIDTH}i16", _VECTOR, values)
 
     return _column(_column), emit
 
@@ -166,6 +159,6 @@ def from_set(_: Any, games: Any) -> Any:
 def to_set(_: Any, condition: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         flags = builder.icmp_signed("<", values[0], _VECTOR(None))
-        return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), ir.IntType(64))
+        return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), INT)
 
     return types.int64(_column), emit

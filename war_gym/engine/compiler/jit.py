@@ -10,28 +10,37 @@ from typing import Any, TypeVar, cast
 import numba
 
 from war_gym.engine.compiler.cache import cached
-from war_gym.engine.compiler.pipeline import FOR_CALLEES, FOR_KERNELS, FOR_VECTORISED, IS_QUICK
+from war_gym.engine.compiler.pipeline import IS_QUICK, OPTIONS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # The engine allocates nothing, so it can do without Numba's reference counts (_nrt).
-_OPTIONS: dict[str, Any] = {
+_COMMON: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
-_CALLEE = {**_OPTIONS, **FOR_CALLEES, "no_cpython_wrapper": True}
+_CALLEE = {**_COMMON, **OPTIONS["callee"], "no_cpython_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """An entry point from Python: compiled at its first call, and cached on disk."""
-    return cast(Function, cached(lambda: numba.njit(**_OPTIONS, **FOR_KERNELS)(function)))
+    return _kernel(function, "kernel")
+
+
+def staged_kernel(function: Function) -> Function:
+    """A large kernel, in which each `compiled` function stays a function."""
+    return _kernel(function, "staged")
 
 
 def vectorised_kernel(function: Function) -> Function:
     """A kernel with long loops, which do gain from the loop vectoriser."""
-    return cast(Function, cached(lambda: numba.njit(**_OPTIONS, **FOR_VECTORISED)(function)))
+    return _kernel(function, "vectorised")
+
+
+def _kernel(function: Function, kind: str) -> Function:
+    return cast(Function, cached(lambda: numba.njit(**_COMMON, **OPTIONS[kind])(function)))
 
 
 def compiled(function: Function) -> Function:

@@ -1,60 +1,40 @@
 """Sixteen cards in one register. They are LLVM vectors, so any processor runs them.
 
-Loads and stores take a row of bytes and an index, and obey NUMBA_BOUNDSCHECK.
+Loads and stores take a row of bytes and an index.
 """
 
-from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
 
-from war_gym.engine.compiler.memory import check_bounds, item_address, mark_access
+from war_gym.engine.compiler.primitives import (
+    INDEX,
+    INT,
+    call_llvm,
+    declare_vector,
+    load_from,
+    primitive,
+    splat,
+    store_in,
+)
 
 LANES = 16
-# Callers leave out the first parameter, Numba's typing context.
-primitive: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 _VECTOR = ir.VectorType(ir.IntType(8), LANES)
-_INT, _INDEX = ir.IntType(64), ir.IntType(32)
 
 
-class _LanesType(types.Type):
+class _Lanes(types.Type):
     pass
 
 
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
-
-
-_lanes = _LanesType("lanes")
-
-
-def load_from(context: Any, builder: Any, kind: Any, row: Any, index: Any, whole: Any) -> Any:
-    """Load a value of the LLVM type `whole` from a row of the Numba type `kind`."""
-    address = _address(context, builder, row, index, whole)
-    return mark_access(builder.load(address, align=1), kind.dtype)
-
-
-def store_in(context: Any, builder: Any, kind: Any, row: Any, index: Any, value: Any) -> None:
-    address = _address(context, builder, row, index, value.type)
-    mark_access(builder.store(value, address, align=1), kind.dtype)
-
-
-def _address(context: Any, builder: Any, row: Any, index: Any, whole: Any) -> Any:
-    if context.enable_boundscheck:
-        check_bounds(context, builder, row, builder.add(index, _INT(whole.count - 1)))
-    return builder.bitcast(item_address(context, builder, row, [index]), whole.as_pointer())
+_lanes = declare_vector(_Lanes, _VECTOR)
 
 
 @primitive
 def load(_: Any, row: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return load_from(context, builder, row, *values, _VECTOR)
+        return load_from(context, builder, row, *values, whole=_VECTOR)
 
     return _lanes(row, types.int64), emit
 
@@ -65,7 +45,7 @@ def load_half(_: Any, row: Any, index: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         half = ir.VectorType(_VECTOR.element, LANES // 2)
-        return builder.bitcast(load_from(context, builder, row, *values, half), _INT)
+        return builder.bitcast(load_from(context, builder, row, *values, whole=half), INT)
 
     return types.int64(row, types.int64), emit
 
@@ -79,23 +59,12 @@ def store(_: Any, row: Any, index: Any, lanes: Any) -> Any:
 
 
 @primitive
-def copy_line(_: Any, target: Any, source: Any, start: Any) -> Any:
-    """The 64 bytes from `start` of one row, to the start of another."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        line = load_from(context, builder, source, *values[1:], ir.VectorType(_VECTOR.element, 64))
-        store_in(context, builder, target, values[0], _INT(0), line)
-
-    return types.void(target, source, types.int64), emit
-
-
-@primitive
 def store_wide(_: Any, row: Any, index: Any, lanes: Any) -> Any:
     """Into a row of 16-bit numbers."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         wide = builder.zext(values[2], ir.VectorType(ir.IntType(16), LANES))
-        store_in(context, builder, row, *values[:2], wide)
+        store_in(context, builder, row, values[0], values[1], wide)
 
     return types.void(row, types.int64, _lanes), emit
 
@@ -105,12 +74,12 @@ def store_bytes(_: Any, row: Any, low: Any, middle: Any, high: Any) -> Any:
     """As the three low bytes of the first 16 of a row of 32-bit numbers."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        wide = ir.VectorType(_INDEX, LANES)
+        wide = ir.VectorType(INDEX, LANES)
         shifted = (
             builder.shl(builder.zext(lanes, wide), wide([8 * byte] * LANES))
             for byte, lanes in enumerate(values[1:])
         )
-        store_in(context, builder, row, values[0], _INT(0), reduce(builder.or_, shifted))
+        store_in(context, builder, row, values[0], INT(0), reduce(builder.or_, shifted))
 
     return types.void(row, _lanes, _lanes, _lanes), emit
 
@@ -120,10 +89,10 @@ def total(_: Any, one: Any, other: Any) -> Any:
     """Of the lanes of both."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        wide, name = ir.VectorType(_INDEX, 2 * LANES), f"llvm.vector.reduce.add.v{2 * LANES}i32"
-        add_up = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(_INDEX, [wide]))
-        both = builder.shuffle_vector(*values, wide(list(range(2 * LANES))))
-        return builder.zext(builder.call(add_up, [builder.zext(both, wide)]), _INT)
+        wide = ir.VectorType(INDEX, 2 * LANES)
+        both = builder.zext(builder.shuffle_vector(*values, wide(list(range(2 * LANES)))), wide)
+        added = call_llvm(builder, f"vector.reduce.add.v{2 * LANES}i32", INDEX, [both])
+        return builder.zext(added, INT)
 
     return types.int64(_lanes, _lanes), emit
 
@@ -133,12 +102,31 @@ def join(_: Any, low: Any, high: Any) -> Any:
     """Two halves side by side."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pair = ir.VectorType(_INT, 2)(None)
+        pair = ir.VectorType(INT, 2)(None)
         for half, value in enumerate(values):
-            pair = builder.insert_element(pair, value, _INDEX(half))
+            pair = builder.insert_element(pair, value, INDEX(half))
         return builder.bitcast(pair, _VECTOR)
 
     return _lanes(types.int64, types.int64), emit
+
+
+@primitive
+def repeat(_: Any, byte: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return splat(builder, builder.trunc(values[0], _VECTOR.element), LANES)
+
+    return _lanes(types.int64), emit
+
+
+@primitive
+def flags(_: Any, bits: Any) -> Any:
+    """1 in each lane whose bit is set."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        low = builder.trunc(values[0], ir.IntType(LANES))
+        return builder.zext(builder.bitcast(low, ir.VectorType(ir.IntType(1), LANES)), _VECTOR)
+
+    return _lanes(types.int64), emit
 
 
 @primitive
@@ -147,11 +135,9 @@ def permute(_: Any, lanes: Any, sources: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         if "+ssse3" in context.codegen().magic_tuple()[2]:  # LLVM does not always find it itself
-            kind = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR])
-            name = "llvm.x86.ssse3.pshuf.b.128"
-            return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+            return call_llvm(builder, "x86.ssse3.pshuf.b.128", _VECTOR, values)
         result = _VECTOR(None)
-        for lane in map(_INDEX, range(LANES)):
+        for lane in map(INDEX, range(LANES)):
             picked = builder.extract_element(values[0], builder.extract_element(values[1], lane))
             result = builder.insert_element(result, picked, lane)
         return result
@@ -164,7 +150,7 @@ def blend(_: Any, early: Any, late: Any, count: Any) -> Any:
     """The first `count` lanes from `early`, and the rest from `late`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        count = splat(builder, builder.trunc(values[2], _VECTOR.element))
+        count = splat(builder, builder.trunc(values[2], _VECTOR.element), LANES)
         is_early = builder.icmp_signed("<", _VECTOR(list(range(LANES))), count)
         return builder.select(is_early, *values[:2])
 
@@ -179,17 +165,12 @@ def maximum(_: Any, one: Any, other: Any) -> Any:
     return _lanes(_lanes, _lanes), emit
 
 
-def splat(builder: Any, value: Any, width: int = LANES) -> Any:
-    first = builder.insert_element(ir.VectorType(value.type, width)(None), value, _INDEX(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, width)(None))
-
-
 def _comparison(operator: str) -> Any:
     @primitive
     def compare(_: Any, left: Any, right: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             flags = builder.icmp_unsigned(operator, *values)
-            return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _INT)
+            return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), INT)
 
         return types.int64(_lanes, _lanes), emit
 
@@ -199,82 +180,3 @@ def _comparison(operator: str) -> Any:
 # Each gives a bit for each lane.
 equal = _comparison("==")
 greater = _comparison(">")
-
-
-@primitive
-def count_bits(_: Any, bits: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, _, values: builder.ctpop(values[0])
-
-
-@primitive
-def lowest_bit(_: Any, bits: Any) -> Any:
-    """The position of the lowest set bit, or 64."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.cttz(values[0], cgutils.false_bit)
-
-    return types.int64(types.int64), emit
-
-
-@primitive
-def clear_rows(_: Any, array: Any, first: Any, end: Any) -> Any:
-    """`array[first:end] = 0` for a contiguous array, in one sweep."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        items = context.make_array(signature.args[0])(context, builder, values[0])
-        length, stride = (builder.extract_value(each, 0) for each in (items.shape, items.strides))
-        if context.enable_boundscheck:
-            cgutils.do_boundscheck(context, builder, builder.sub(values[2], _INT(1)), length)
-        start = builder.bitcast(items.data, cgutils.voidptr_t)
-        size = builder.mul(builder.sub(values[2], values[1]), stride)
-        cgutils.memset(builder, builder.gep(start, [builder.mul(values[1], stride)]), size, 0)
-
-    return (types.void(array, types.int64, types.int64), emit) if array.layout == "C" else None
-
-
-@primitive
-def prefetch(_: Any, array: Any, index: Any, first: Any, end: Any) -> Any:
-    """Ask for bytes `first` to `end` of `array[index]`. It is harmless past the end."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        items = context.make_array(signature.args[0])(context, builder, values[0])
-        offset = builder.mul(values[1], builder.extract_value(items.strides, 0))
-        start = builder.gep(builder.bitcast(items.data, cgutils.voidptr_t), [offset])
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
-        with cgutils.for_range_slice(builder, values[2], values[3], _INT(64)) as (line, _):
-            builder.call(
-                function,
-                [
-                    builder.gep(start, [line]),
-                    _INDEX(0),
-                    _INDEX(3),
-                    _INDEX(1),
-                ],
-            )
-
-    return types.void(array, types.int64, types.int64, types.int64), emit
-
-
-@primitive
-def prefetch_far(_: Any, array: Any, index: Any, first: Any, end: Any) -> Any:
-    """Ask for bytes `first` to `end` of `array[index]`. It is harmless past the end."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        items = context.make_array(signature.args[0])(context, builder, values[0])
-        offset = builder.mul(values[1], builder.extract_value(items.strides, 0))
-        start = builder.gep(builder.bitcast(items.data, cgutils.voidptr_t), [offset])
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
-        with cgutils.for_range_slice(builder, values[2], values[3], _INT(64)) as (line, _):
-            builder.call(
-                function,
-                [
-                    builder.gep(start, [line]),
-                    _INDEX(0),
-                    _INDEX(2),
-                    _INDEX(1),
-                ],
-            )
-
-    return types.void(array, types.int64, types.int64, types.int64), emit

@@ -46,6 +46,7 @@ class CalleeLibrary(_Library):
 
 class KernelLibrary(_Library):
     vectorises = False  # the engine's loops are a few cards long, and it would slow them down
+    level = 3
 
     def add_linking_library(self, library: Any) -> None:
         """With all that it calls, each once."""
@@ -62,9 +63,7 @@ class KernelLibrary(_Library):
         for function in self.get_defined_functions():
             if function.name not in self._own:  # it can then lose the arguments that it ignores
                 function.linkage = "internal"
-                if not self.vectorises and _is_called(function):
-                    function.add_function_attribute("noinline")
-        tuning = llvm.create_pipeline_tuning_options(speed_level=2 + self.vectorises)
+        tuning = llvm.create_pipeline_tuning_options(speed_level=self.level)
         tuning.loop_vectorization = tuning.loop_interleaving = self.vectorises
         builder = llvm.create_pass_builder(self._codegen._tm, tuning)
         builder.getModulePassManager().run(self._final_module, builder)
@@ -75,9 +74,16 @@ class VectorisedLibrary(KernelLibrary):
     vectorises = True
 
 
-def _is_called(function: Any) -> bool:
-    """LLVM would inline whatever has one caller, and then run out of registers in its loops."""
-    return "war_gym" in function.name and b"alwaysinline" not in b"".join(function.attributes)
+class StagedLibrary(KernelLibrary):
+    """For a large kernel of many loops. Merged in one function, they would run out of registers."""
+
+    level = 2  # the third would lengthen its compilation by a fifth, and gain little
+
+    def _optimize_final_module(self) -> None:
+        for function in self.get_defined_functions():
+            if "war_gym" in function.name and b"alwaysinline" not in b"".join(function.attributes):
+                function.add_function_attribute("noinline")
+        super()._optimize_final_module()
 
 
 def _at_preferred_width(module: Any) -> Any:

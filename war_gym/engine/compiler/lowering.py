@@ -11,8 +11,9 @@ from itertools import product
 from typing import Any
 
 from llvmlite.ir import Constant
-from numba.core import cgutils, ir, ir_utils, types, typing
+from numba.core import cgutils, ir, ir_utils, types
 from numba.core.lowering import Lower
+from numba.core.typing.templates import Signature
 
 from war_gym.engine.compiler.memory import (
     DATA,
@@ -31,9 +32,9 @@ def direct_signature(function: Any, context: Any, kinds: Any) -> Any:
     """Of `int`, `min` and `max` on whole numbers. Numba would compile a function for each width."""
     plain = [types.unliteral(kind) for kind in kinds]
     if function is int and plain[0] in (types.boolean, types.int64):
-        return typing.signature(types.int64, types.int64)
+        return Signature(types.int64, (types.int64,), None)
     if function in _KEEPS_FIRST and isinstance(kind := context.unify_types(*plain), types.Integer):
-        return typing.signature(kind, *[kind] * len(plain))
+        return Signature(kind, (kind,) * len(plain), None)
     return None
 
 
@@ -51,7 +52,7 @@ class DirectLower(Lower):
         self._assigned = Counter(each.target.name for each in assignments)
         self._values: dict[str, Any] = {}  # of the variables that are assigned once
         self._singly_assigned_vars, self._blk_local_varmap = set(), {}
-        self._fields: dict[Any, str] = {}  # the field of a record that an array lies in
+        self._fields: dict[Any, str | None] = {}  # the field of a record that an array lies in
 
     def emit_environment_object(self) -> None:
         if not self.flags.no_cpython_wrapper:
@@ -70,7 +71,7 @@ class DirectLower(Lower):
             self.builder.store(value, self.getvar(name))
 
     def lower_inst(self, inst: Any) -> None:
-        self.debuginfo.mark_location(self.builder, self.loc.line)
+        self.debuginfo.mark_location(self.builder, inst.loc.line)
         if isinstance(inst, ir.Assign):
             kind = self.typeof(inst.target.name)
             if isinstance(kind, types.Dispatcher):
@@ -140,10 +141,8 @@ class DirectLower(Lower):
         if not (indexes := self._indexes(array, index)):
             return super().lower_getitem(kind, expr, array, index, signature)
         whole, found = self.loadvar(array.name), signature.return_type
-        start, field = (
-            item_address(self.context, self.builder, whole, indexes),
-            self._fields.get(whole),
-        )
+        start = item_address(self.context, self.builder, whole, indexes)
+        field = self._fields.get(whole)
         if not isinstance(found, types.Array):
             return self.context.cast(self.builder, self._load(start, found, field), found, kind)
         row = self._row(found, whole, start, len(indexes))
@@ -187,7 +186,8 @@ class DirectLower(Lower):
     def _row(self, kind: Any, whole: Any, start: Any, axes: int) -> Any:
         """What is left of an array once its first `axes` are indexed."""
         builder, row = self.builder, Constant(self.context.get_value_type(kind), None)
-        members = {(DATA,): start, (ITEM_SIZE,): builder.extract_value(whole, ITEM_SIZE)}
+        members: dict[tuple[int, ...], Any] = {(DATA,): start}
+        members[ITEM_SIZE,] = builder.extract_value(whole, ITEM_SIZE)
         for part, axis in product((SHAPE, STRIDES), range(kind.ndim)):
             members[part, axis] = builder.extract_value(whole, [part, axes + axis])
         members[ITEMS,] = reduce(builder.mul, (members[SHAPE, axis] for axis in range(kind.ndim)))

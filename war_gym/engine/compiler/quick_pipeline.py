@@ -19,7 +19,12 @@ from numba.core.runtime.nrt import rtsys
 from numba.core.typed_passes import NativeLowering
 from numba.core.types.functions import BaseFunction
 
-from war_gym.engine.compiler.libraries import CalleeLibrary, KernelLibrary, VectorisedLibrary
+from war_gym.engine.compiler.libraries import (
+    CalleeLibrary,
+    KernelLibrary,
+    StagedLibrary,
+    VectorisedLibrary,
+)
 from war_gym.engine.compiler.lowering import DirectLower, direct_signature
 
 # These serve closures, `with`, array expressions and the like, none of which the engine has.
@@ -132,6 +137,9 @@ def load_without_compiler(dispatcher: Any) -> None:
     cache.load_overload = load
 
 
-KERNEL_PIPELINE = _pipeline(KernelLibrary)
-VECTORISED_PIPELINE = _pipeline(VectorisedLibrary)
-CALLEE_PIPELINE = _pipeline(CalleeLibrary, mangler=_short_name)
+PIPELINES = {
+    "kernel": _pipeline(KernelLibrary),
+    "staged": _pipeline(StagedLibrary),
+    "vectorised": _pipeline(VectorisedLibrary),
+    "callee": _pipeline(CalleeLibrary, mangler=_short_name),
+}

@@ -63,7 +63,7 @@ def blank(record: type, shape: Any, *lengths: int) -> Array:
     dtype = dtype_of(record, shape)
     size = math.prod(lengths) * dtype.itemsize
     raw = np.zeros(size + CACHE_LINE, np.uint8)
-    return raw[-raw.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(lengths)
+    return np.ndarray(lengths, dtype, raw, -raw.ctypes.data % CACHE_LINE)
 
 
 def _aligned(offset: int, size: int, alignment: int) -> int:

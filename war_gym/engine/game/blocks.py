@@ -91,7 +91,8 @@ class Blocks(Record):
     coin_draws: Annotated[Array, np.int64, WIDTH]
     entered_at: Column  # the top
     members: int
-    has_newcomers: bool
+    tossing: int  # the games that need coins
+    knows_strategies: bool  # whether what they do is up to date
 
 
 def _war_order(action: int, taker: int, pile: int) -> list[int]:
@@ -136,11 +137,14 @@ def enter(blocks: Blocks, index: int, game: State, setup: Setup, most_cards: int
     blocks.size_0[index], blocks.size_1[index] = game.size[0], game.size[1]
     blocks.horizon[index] = top + min(most_cards, end - top)
     blocks.rounds[index] = blocks.wars[index] = 0
+    blocks.knows_strategies &= (blocks.strategy_0[index] == strategy_0) & (
+        blocks.strategy_1[index] == strategy_1
+    )
     blocks.strategy_0[index], blocks.strategy_1[index] = strategy_0, strategy_1
     blocks.coins_left[index] = NO_COINS
     if strategies & BY_CHANCE:
         _draw_coins(blocks, index, game)
-    blocks.members, blocks.has_newcomers = blocks.members | 1 << index, True
+    blocks.members |= 1 << index
     return True
 
 
@@ -161,7 +165,7 @@ def leave(blocks: Blocks, index: int, game: State) -> int:
 def play_block(blocks: Blocks, games: Rows[State], setup: Setup) -> int:
     """Play a block of each member, and return those that can play another. The rest must leave."""
     pile = min(setup.face_down + 2, BLOCK)
-    if blocks.has_newcomers:
+    if not blocks.knows_strategies:
         _read_strategies(blocks, setup.face_down + 2)
     _look(blocks, games)
     going_on, to_shuffle, out_of_coins = _reckon(blocks, pile)
@@ -187,7 +191,8 @@ def _read_strategies(blocks: Blocks, pile: int) -> None:
     write(blocks.war_order_0, _find_war_orders(strategy_0, 0, pile))
     write(blocks.war_order_1, _find_war_orders(strategy_1, 1, pile))
     write(blocks.shuffles, 1 & (strategy_0 == RANDOM) | 2 & (strategy_1 == RANDOM))
-    blocks.has_newcomers = False
+    blocks.tossing = to_set(read(blocks.tossed_0) | read(blocks.tossed_1) != 0)
+    blocks.knows_strategies = True
 
 
 @inlined
@@ -201,6 +206,9 @@ def _look(blocks: Blocks, games: Rows[State]) -> None:
             equal(cards_0, cards_1),
             greater(cards_0, cards_1),
         )
+    members = blocks.members & blocks.tossing
+    while members:
+        index, members = pop_lowest(members)
         blocks.coins[index] = blocks.coin_draws[index] >> (-blocks.coins_left[index] & 63)
 
 

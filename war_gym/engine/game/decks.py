@@ -3,8 +3,9 @@
 import numpy as np
 
 from war_gym.engine.compiler.jit import compiled, inlined, kernel
-from war_gym.engine.compiler.lanes import LANES, blend, copy_line, load, permute, store
+from war_gym.engine.compiler.lanes import LANES, blend, load, permute, repeat, store
 from war_gym.engine.compiler.records import Array, Rows
+from war_gym.engine.compiler.rows import copy_line
 from war_gym.engine.game.chance import DEAL, GAMES, draw, scramble, shuffle_cards
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import NOBODY, PLAYING, SHAPES, STALLED, WAITING, State
@@ -84,6 +85,16 @@ def copy_cards(target: Array, at: int, source: Array, start: int, count: int) ->
     """Copy `count` cards, rounded up to whole vectors."""
     for offset in range(0, count, LANES):
         store(target, at + offset, load(source, start + offset))
+
+
+@inlined
+def clear_flags(row: Array, first: int, count: int) -> None:
+    """It may clear a few more. For so few, a loop would spend its time in calling `memset`."""
+    if count <= LANES and first + LANES <= len(row):
+        store(row, first, repeat(0))
+    else:
+        for index in range(first, first + count):
+            row[index] = False
 
 
 @inlined

@@ -6,8 +6,8 @@ group asks for a line or two. Nothing here changes a result.
 
 from war_gym.engine.compiler.columns import WIDTH
 from war_gym.engine.compiler.jit import inlined
-from war_gym.engine.compiler.lanes import prefetch
 from war_gym.engine.compiler.records import CACHE_LINE, Rows, dtype_of
+from war_gym.engine.compiler.rows import prefetch
 from war_gym.engine.game.decks import SMALL_RING
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import SHAPES, State

@@ -1,9 +1,9 @@
 """Keep a round for those who are shown it once the next one lies on the table."""
 
 from war_gym.engine.compiler.jit import compiled, inlined
-from war_gym.engine.compiler.lanes import blend, load, permute, store_bytes
+from war_gym.engine.compiler.lanes import LANES, blend, load, permute, store_bytes
 from war_gym.engine.compiler.records import Array
-from war_gym.engine.game.decks import load_around, pile_size, seat_after, seat_count
+from war_gym.engine.game.decks import ROTATIONS, pile_size, seat_after, seat_count
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import State
 
@@ -12,7 +12,7 @@ _BYTE = 8
 
 @inlined
 def logged_card(game: State, slot: int) -> tuple[int, int, int]:
-    """Of the card that went under at `slot`: its rank, 1 if it lay face up, and its place in the pot."""
+    """Of the card put under at `slot`: its rank, 1 if it lay face up, and its place in the pot."""
     entry = game.log.entries[slot] + 0
     return entry & 255, entry >> _BYTE & 1, entry >> 2 * _BYTE
 
@@ -64,5 +64,6 @@ def log_war(game: State, order: Array, shuffled: bool) -> None:
     log, taker, mine = game.log, game.taker, game.laid[game.taker] + 0
     log.number, log.taker, log.size, log.shuffled = game.rounds, taker, game.pot_size, shuffled
     log.laid[0], log.laid[1] = game.laid[0], game.laid[1]
-    face_up = blend(load(game.face_up[taker], 0), load_around(game.face_up[1 - taker], -mine), mine)
+    others = permute(load(game.face_up[1 - taker], 0), load(ROTATIONS, LANES - mine))
+    face_up = blend(load(game.face_up[taker], 0), others, mine)
     store_bytes(log.entries, permute(load(game.pot, 0), order), permute(face_up, order), order)

@@ -6,8 +6,9 @@ shape. tests/test_shapes.py holds them to the general code, game for game.
 
 import numpy as np
 
+from war_gym.engine.compiler.bits import lowest_bit
 from war_gym.engine.compiler.jit import inlined
-from war_gym.engine.compiler.lanes import LANES, greater, join, load, load_half, lowest_bit, permute
+from war_gym.engine.compiler.lanes import LANES, greater, join, load, load_half, permute
 from war_gym.engine.compiler.records import Array
 from war_gym.engine.game.chance import coin, coins
 from war_gym.engine.game.decks import SMALL_DECK, SMALL_RING, place

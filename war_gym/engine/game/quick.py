@@ -14,7 +14,7 @@ from war_gym.engine.game.pairs import (
 from war_gym.engine.game.rounds import fight, put_under
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import PLAYING, WAITING, State
-from war_gym.engine.game.wars import fight_single_war, is_small_war, order_war, put_war_under
+from war_gym.engine.game.wars import fight_war, is_small_war, order_war, put_war_under
 
 
 @compiled
@@ -23,7 +23,7 @@ def fight_quickly(game: State, setup: Setup) -> None:
     if quick and card_0 != card_1:
         lay_pair(game)
         leave_pair_waiting(game, int(card_1 > card_0), max(card_0, card_1), min(card_0, card_1))
-    elif not (quick and fight_single_war(game, setup)):
+    elif not (quick and fight_war(game, setup)):
         fight(game, setup)
 
 

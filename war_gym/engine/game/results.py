@@ -40,7 +40,8 @@ class Results:
 
     @classmethod
     def blank(cls, players: int, games: int) -> Self:
-        return cls(np.zeros((_SIZES + players, games), np.int64))
+        """For a kernel or `paste` to fill."""
+        return cls(np.empty((_SIZES + players, games), np.int64))
 
     def __len__(self) -> int:
         return int(self.table.shape[1])

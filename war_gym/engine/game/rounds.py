@@ -2,7 +2,7 @@
 
 from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.game.chance import SIDE_PILE, draw, shuffle
-from war_gym.engine.game.decks import card, place, seat_after, seat_count
+from war_gym.engine.game.decks import card, clear_flags, place, seat_after, seat_count
 from war_gym.engine.game.setup import SHORT_DRAWS, SHORT_LAYS_LAST_CARD, SHORT_LOSES, Setup
 from war_gym.engine.game.state import DRAW, NOBODY, PLAYING, STALLED, WAITING, WIN, State
 
@@ -77,8 +77,7 @@ def _lay(game: State, setup: Setup, seat: int, count: int) -> None:
         key = draw(game.key, SIDE_PILE, game.rounds * setup.players + seat)
         shuffle(game.cards[seat], place(game, seat, game.size[seat] - aside), aside + 0, key)
         game.aside[seat], game.reshuffled[seat] = 0, aside
-    for index in range(game.laid[seat], game.laid[seat] + count):
-        game.face_up[seat, index] = False
+    clear_flags(game.face_up[seat], game.laid[seat], count)
     game.top[seat] = place(game, seat, count)
     game.size[seat] -= count
     game.laid[seat] += count

@@ -1,4 +1,4 @@
-"""Short cuts for a war between two seats whose pot fits in one vector.
+"""Short cuts for a war between two seats: the fight, and the pick-up of a small pot.
 
 Like `pairs`, they restate `rounds` and `orders` for the two-seat shape, and tests/test_shapes.py
 holds them to the general code.
@@ -9,7 +9,7 @@ from itertools import chain, product, zip_longest
 import numpy as np
 
 from war_gym.engine.compiler.jit import compiled, inlined
-from war_gym.engine.compiler.lanes import LANES, blend, load, permute, store
+from war_gym.engine.compiler.lanes import LANES, equal, flags, load, permute, store
 from war_gym.engine.compiler.records import Array
 from war_gym.engine.game.chance import POT, draw, shuffle_vector
 from war_gym.engine.game.decks import card, load_around, place, store_around
@@ -51,30 +51,41 @@ _BY_PILES = [
 # By `_row`: places in the pot as they go under, and the actions that would do the same.
 _ORDERS = vectors([*chain(*_BY_PILES)])
 _MATCHES = np.array([_matches(each, at) for each in _BY_PILES for at in range(ACTION_COUNT)], "i2")
-# By the size of a single war's pile.
-_FACES = vectors([[at in (0, pile - 1) for at in range(pile)] for pile in range(PILE + 1)])
 
 
 @compiled
-def fight_single_war(game: State, setup: Setup) -> bool:
-    """`fight`, where the top cards tie. Return False and do nothing unless one war decides."""
-    pile = setup.face_down + 2
+def fight_war(game: State, setup: Setup) -> bool:
+    """`fight`, where the top cards tie. Unless it is a plain case, return False and do nothing.
+
+    In a plain case each pile fits in a vector, and both seats have a card for the last war.
+    """
+    cards_0, cards_1 = (
+        load_around(game.cards[0], game.top[0]),
+        load_around(game.cards[1], game.top[1]),
+    )
+    stake, ties, most = (
+        setup.face_down + 1,
+        equal(cards_0, cards_1),
+        min(game.size[0], game.size[1], LANES),
+    )
+    tied = wars = faces = 1  # `tied` cards of each pile lie before the last war
+    while tied + stake < most and ties >> tied + stake - 1 & 1:
+        tied, wars, faces = tied + stake, wars + 1, faces << stake | 1
+    pile = tied + stake
     laid_0, laid_1 = min(pile, game.size[0] + 0), min(pile, game.size[1] + 0)
     card_0, card_1 = card(game, 0, laid_0 - 1), card(game, 1, laid_1 - 1)
-    enough = 2 if setup.short == SHORT_LAYS_LAST_CARD else pile
-    if (card_0 == card_1) | (min(laid_0, laid_1) < enough) | (pile > PILE):
+    enough = tied + 1 if setup.short == SHORT_LAYS_LAST_CARD else pile
+    if (card_0 == card_1) | (min(laid_0, laid_1) < enough) | (pile > LANES):
         return False
     taker, top_0, top_1 = int(card_1 > card_0), place(game, 0, laid_0), place(game, 1, laid_1)
-    mine = laid_1 if taker else laid_0
-    own = load_around(game.cards[taker], game.top[taker])
-    others = load_around(game.cards[1 - taker], game.top[1 - taker] - mine)
-    store(game.pot, 0, blend(own, others, mine))
-    store(game.face_up[0], 0, load(_FACES, laid_0 * LANES))
-    store(game.face_up[1], 0, load(_FACES, laid_1 * LANES))
+    store(game.pot, 0, cards_1 if taker else cards_0)
+    store(game.pot, laid_1 if taker else laid_0, cards_0 if taker else cards_1)
+    store(game.face_up[0], 0, flags(faces | 1 << laid_0 - 1))
+    store(game.face_up[1], 0, flags(faces | 1 << laid_1 - 1))
     game.top[0], game.top[1], game.laid[0], game.laid[1] = top_0, top_1, laid_0, laid_1
     game.size[0] -= laid_0
     game.size[1] -= laid_1
-    game.rounds, game.wars = game.rounds + 1, game.wars + 1
+    game.rounds, game.wars = game.rounds + 1, game.wars + wars
     game.status, game.taker, game.pot_size, game.placed = WAITING, taker, laid_0 + laid_1, 0
     return True
 

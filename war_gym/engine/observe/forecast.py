@@ -4,7 +4,7 @@ import numpy as np
 
 from war_gym.engine.belief.worlds import begin_world, guess_world
 from war_gym.engine.compiler.jit import inlined
-from war_gym.engine.compiler.lanes import LANES, blend, join, maximum, store
+from war_gym.engine.compiler.lanes import LANES, blend, maximum, repeat, store
 from war_gym.engine.compiler.records import Array
 from war_gym.engine.game.decks import load_around, seat_after, seat_count
 from war_gym.engine.game.placing import unplaced
@@ -37,7 +37,7 @@ def begin_forecast(_: Array, sight: Sight) -> None:
 def make_forecast(_: Array, sight: Sight) -> None:
     forecast = sight.scratch.forecast
     forecast.war_cards = forecast.decisive[0] = forecast.decisive[1] = 0
-    store(forecast.rivals, 0, join(0, 0))
+    store(forecast.rivals, 0, repeat(0))
     if sight.scratch.guessed >> sight.member & 1:
         _read_forecast(forecast, sight.scratch.worlds[sight.member], sight.game, sight.setup)
 
@@ -48,7 +48,7 @@ def _read_forecast(forecast: Forecast, world: State, game: State, setup: Setup) 
     first, stake, rivals = above + game.placed, setup.face_down + 1, forecast.rivals
     if above:
         forecast.war_cards = (above + stake - 1) // stake * stake + 1 - first
-    strongest = nothing = join(0, 0)
+    strongest = nothing = repeat(0)
     for turn in range(1, seat_count(game, setup)):
         seat = seat_after(game, setup, game.taker, turn)
         cards = load_around(world.cards[seat], world.top[seat] + first)

@@ -14,14 +14,7 @@ from war_gym.engine.compiler.columns import (
     write_scaled,
 )
 from war_gym.engine.compiler.jit import inlined
-from war_gym.engine.compiler.lanes import (
-    LANES,
-    blend,
-    join,
-    load,
-    permute,
-    total,
-)
+from war_gym.engine.compiler.lanes import LANES, blend, load, permute, repeat, total
 from war_gym.engine.compiler.records import Array, Float32
 from war_gym.engine.game.decks import pot_waiting, seat_after, seat_count
 from war_gym.engine.game.state import UNKNOWN
@@ -115,8 +108,8 @@ def _known_strength(sight: Sight, seat: int) -> int:
     size, known = sight.game.size[seat] + 0, 0
     if len(sight.game.top) == 2 and lens.fits_bytes:
         early, late = (
-            blend(load(cards, 0), join(0, 0), size),
-            blend(load(cards, LANES), join(0, 0), size - LANES),
+            blend(load(cards, 0), repeat(0), size),
+            blend(load(cards, LANES), repeat(0), size - LANES),
         )
         for byte in range(2):
             table = load(lens.strength_bytes[byte], 0)

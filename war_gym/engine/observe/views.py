@@ -12,8 +12,9 @@ from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.bits import pop_lowest
 from war_gym.engine.compiler.columns import WIDTH
 from war_gym.engine.compiler.jit import compiled, inlined
-from war_gym.engine.compiler.lanes import LANES, clear_rows, prefetch, prefetch_far
+from war_gym.engine.compiler.lanes import LANES
 from war_gym.engine.compiler.records import Array, dtype_of
+from war_gym.engine.compiler.rows import clear_rows, prefetch
 from war_gym.engine.compiler.spans import SPAN, span_caller
 from war_gym.engine.game.laps import finish_laps
 from war_gym.engine.game.log import has_last_pot
@@ -122,7 +123,7 @@ def _finish_views(views: Array, group: Group) -> None:
     members = group.members
     while members:
         member, members = pop_lowest(members)
-        prefetch_far(views, member + WIDTH, views.strides[0] // 2 & -64, views.strides[0])
+        prefetch(views, member + WIDTH, views.strides[0] // 2 & -64, views.strides[0])
         if group.lens.remembers:
             for line in (256, 384, 512, 640, 0, 704, 768):
                 prefetch(group.tables.beliefs, group.indexes[member] + WIDTH, line, line + 1)
@@ -176,5 +177,5 @@ def _write(views: Array, group: Group, member: int, stage: int, plain: bool) -> 
 def _fetch_ahead(views: Array, group: Group, member: int) -> None:
     """See `fetching`. Here there is work enough between two requests."""
     index, ahead = group.indexes[member], WIDTH
-    prefetch_far(views, member + ahead, 0, views.strides[0] >> len(group.lens.beliefs_read))
+    prefetch(views, member + ahead, 0, views.strides[0] >> len(group.lens.beliefs_read))
     prefetch(group.tables.games, index + 2 * ahead, 0, 1)
