@@ -4,10 +4,8 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.records import Array, Record, Rows
-from war_gym.engine.game.placing import strategy_for_pair
-from war_gym.engine.game.state import Short, State
+from war_gym.engine.game.state import Short
 from war_gym.engine.game.strength import StrengthByRank
 from war_gym.engine.observe.sight import Lens
 
@@ -67,14 +65,3 @@ class Report(NamedTuple):
     final_rounds: Array
     final_wars: Array
     final_views: Array  # of games that were dealt again at once
-
-
-@inlined
-def strategy_for_pot(game: State, course: Course, index: int) -> int:
-    """Card by card, this holds only for a pair."""
-    action = course.actions[index]
-    if course.plans[0].by_card:
-        return strategy_for_pair(game, action)
-    if course.plans[0].by_round:  # no branch on who took the pot
-        return action + (course.opponents[index] - action) * game.taker
-    return action

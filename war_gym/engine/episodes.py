@@ -106,8 +106,8 @@ class EpisodeBatch(Batch):
             make_lens(task.view, rules, self.deck),
             np.full(len(pool), ASK) if followed else self._pool,
             self.everyone,
-            np.zeros(size, np.int8),
-            np.zeros(size, np.int64),
+            np.zeros(size, np.int16),
+            np.zeros(size, np.int16),
             np.zeros((size * task.notes_choices, rules.cards), np.uint8),
         )
         final_views = np.zeros((size * task.redeal_at_once, task.view.size(rules)), np.float32)

@@ -1,10 +1,10 @@
 """A short cut for the steps of `stepping` that end with a pair waiting, in the two-seat shape.
 
-A group of games goes through each stage together. Every loop is short, so that its values stay in
-registers and the processor overlaps its turns. Sets of the group's members are bit masks.
+A group of 32 games goes through each stage together: their numbers in columns, and their cards in
+loops so short that the processor overlaps the turns. Sets of the group's members are bit masks.
 """
 
-from war_gym.engine.belief.habits import note_habit
+from war_gym.engine.belief.habits import note_pairs
 from war_gym.engine.belief.pairs import (
     watch_pair_go_under,
     watch_pair_wait,
@@ -14,12 +14,12 @@ from war_gym.engine.belief.pairs import (
 from war_gym.engine.belief.tables import Tables
 from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.bits import pop_lowest
-from war_gym.engine.compiler.columns import WIDTH, read, to_set
+from war_gym.engine.compiler.columns import WIDTH, from_set, least, read, to_set, where, write
 from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.lanes import store
 from war_gym.engine.compiler.records import Array, Rows
 from war_gym.engine.compiler.rows import prefetch
-from war_gym.engine.course import MOVING, Course, Report, strategy_for_pot
+from war_gym.engine.course import MOVING, Course, Report
 from war_gym.engine.flow import fight_watched, pick_up_war
 from war_gym.engine.game.chance import coin
 from war_gym.engine.game.decks import rewind, rewind_rings
@@ -31,25 +31,46 @@ from war_gym.engine.game.fetching import (
     fetch_next,
     fetch_next_bottoms,
 )
+from war_gym.engine.game.heads import (
+    SIZE,
+    STATUS,
+    STRATEGY,
+    TAKER,
+    Heads,
+    count_pairs_under,
+    first_two,
+    follow_pick_up,
+    follow_rewinding,
+    having,
+    pass_rounds,
+    read_heads,
+    untidy,
+    with_pairs,
+    write_heads,
+)
 from war_gym.engine.game.log import log_pair
 from war_gym.engine.game.pairs import (
-    actions_matching_pair,
+    HALF,
     count_lost_pairs,
     has_short_cuts,
-    is_pair,
-    is_tidy,
-    leave_pair_waiting,
     lost_pots,
-    pass_rounds,
-    put_pair_under,
+    store_pair,
     turned_pairs,
     waiting_pair,
 )
+from war_gym.engine.game.placing import strategies_for_pairs
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import PLAYING, WAITING, State
-from war_gym.engine.game.strategies import ASK, BY_CHANCE, HAS_SHORT_CUT, LOSER_FIRST, RANDOM
+from war_gym.engine.game.strategies import (
+    BY_CHANCE,
+    HAS_SHORT_CUT,
+    LOSER_FIRST,
+    PILES_SHUFFLED,
+    RANDOM,
+)
 from war_gym.engine.game.wars import is_small_war
-from war_gym.engine.observe.sight import Scratch
+
+_EVERYONE = (1 << WIDTH) - 1
 
 
 @inlined
@@ -61,37 +82,34 @@ def can_take_plain_steps(tables: Tables, course: Course) -> bool:
 
 @inlined
 def take_plain_steps(
-    tables: Tables, course: Course, report: Report, room: Scratch, first: int, end: int
+    tables: Tables, course: Course, report: Report, heads: Heads, first: int
 ) -> tuple[int, int, int, int]:
-    """Return how many it has taken, and listed in `room`; and two sets of the other games.
-
-    Those are the games that it has left alone, and those whose steps it has begun.
-    """
-    games, beliefs = tables.games[first:end], tables.beliefs[first:end]
-    setup, plan, everyone = tables.setups[0], course.plans[0], (1 << end - first) - 1
+    """Return four sets: the views that are plain, and the steps closed, untouched and begun."""
+    games, beliefs = tables.games[first : first + WIDTH], tables.beliefs[first : first + WIDTH]
+    setup, plan = tables.setups[0], course.plans[0]
     watched = len(course.lenses[0].beliefs_read) > 0 and len(beliefs[0]) > 0
 
-    pairs = _choose(games, course, room.strategies, first)
-    strategies = read(room.strategies)
-    asked, shuffled = everyone & to_set(strategies < 0), to_set(strategies == RANDOM)
-    pairs &= ~asked & to_set(HAS_SHORT_CUT >> (strategies & 15) & 1 != 0)
-    turned = to_set(LOSER_FIRST >> (strategies & 15) & 1 != 0)
-    turned = _toss(games, pairs & to_set(BY_CHANCE >> (strategies & 15) & 1 != 0), turned)
+    read_heads(heads, games)
+    waiting = _choose(heads, course, first)
+    strategies = read(heads.strategies)
+    pairs = waiting & with_pairs(heads) & _among(strategies, HAS_SHORT_CUT)
+    _fetch_others(games, course, setup, first, _EVERYONE & ~pairs)
+    turned = _toss(games, pairs & _among(strategies, BY_CHANCE), _among(strategies, LOSER_FIRST))
+    shuffled = to_set(strategies == RANDOM)
     if watched:
         _watch_pots(games, beliefs, pairs, turned, shuffled)
-    _put_pots_under(games, pairs, turned, shuffled, setup.logging)
-    _fetch_others(games, course, setup, first, everyone & ~pairs)
-    wars = 0 if plan.by_card else everyone & ~pairs & ~asked
-    wars = _pick_up_wars(games, beliefs, setup, room.strategies, wars)
+    _store_pots(games, pairs, turned, shuffled, setup.logging)
+    count_pairs_under(heads, pairs)
+    for seat in range(2):
+        note_pairs(heads, seat, pairs & having(heads, TAKER, seat), turned, shuffled)
+    wars = _pick_up_wars(heads, games, beliefs, setup, 0 if plan.by_card else waiting & ~pairs)
 
     moved = pairs | wars
-    if plan.by_round:
-        laid, stopped = _lay_next(games, beliefs, setup, room.lost, moved)
-    else:
-        laid, stopped = _lay_own(games, beliefs, setup, room.lost, moved)
+    laid, stopped = _lay_pairs(heads, games, beliefs, setup, moved, plan.by_round)
+    write_heads(heads, games)
     _fetch_others(games, course, setup, first, pairs & ~laid)
     if watched:
-        _watch_rounds(games, beliefs, room.lost, laid | stopped)
+        _watch_rounds(games, beliefs, heads.lost, laid | stopped)
     fought = 0 if plan.by_card else stopped
     closed = laid | _fight_each(games, beliefs, setup, fought, plan.by_round)
 
@@ -99,7 +117,12 @@ def take_plain_steps(
     plain = closed & laid & ~(wars * setup.logging)
     _leave_open(games, course, first, moved & ~closed, laid | fought)
     _count(games, course, report, first, closed)
-    return plain, closed, everyone & ~moved, moved & ~closed
+    return plain, closed, _EVERYONE & ~moved, moved & ~closed
+
+
+@inlined
+def _among(strategies: Array, those: int) -> int:
+    return to_set((strategies >= 0) & (those >> (strategies & 15) & 1 != 0))
 
 
 @compiled
@@ -126,17 +149,22 @@ def _fight_each(
     return waiting
 
 
-@compiled
-def _choose(games: Rows[State], course: Course, strategies: Array, first: int) -> int:
-    """Note the strategy for each waiting pot, or else ASK. Return the set of the pairs."""
-    pairs, max_steps = 0, course.plans[0].max_steps
-    for member in range(len(games)):
-        game, index = games[member], first + member
-        is_last = max_steps != 0 and course.slots[index].steps + 1 >= max_steps
-        waits = game.status == WAITING and not is_last
-        strategies[member] = strategy_for_pot(game, course, index) if waits else ASK
-        pairs |= is_pair(game) << member
-    return pairs
+@inlined
+def _choose(heads: Heads, course: Course, first: int) -> int:
+    """Note each pot's strategy. Return the games that wait, but for those at their last step."""
+    plan, strategies = course.plans[0], read(course.actions[first:])
+    if plan.by_card:
+        high, low = first_two(heads)
+        strategies = strategies_for_pairs(strategies, high, low)
+    elif plan.by_round:
+        strategies = where(
+            read(heads.fields[TAKER]) == 1, read(course.opponents[first:]), strategies
+        )
+    write(heads.strategies, strategies)
+    waiting = having(heads, STATUS, WAITING)
+    for member in range(WIDTH if plan.max_steps else 0):
+        waiting &= ~((course.slots[first + member].steps + 1 >= plan.max_steps) << member)
+    return waiting
 
 
 @inlined
@@ -162,105 +190,117 @@ def _watch_pots(
 
 
 @compiled
-def _put_pots_under(
+def _store_pots(
     games: Rows[State], members: int, turned: int, shuffled: int, logging: bool
 ) -> None:
     while members:
         member, members = pop_lowest(members)
-        game, loser_first, is_shuffled = (
-            games[member],
-            turned >> member & 1,
-            shuffled >> member & 1 != 0,
-        )
+        game, loser_first = games[member], turned >> member & 1
         fetch_next(games, member, DECK_0)
         taker, high, low = waiting_pair(game)
-        note_habit(game, taker, actions_matching_pair(loser_first, is_shuffled), True)
-        put_pair_under(game, taker, high, low, loser_first)
+        store_pair(game, taker, high, low, loser_first)
         if logging:
             fetch_next(games, member, LOG)
-            log_pair(game, taker, high, low, loser_first, is_shuffled)
+            log_pair(game, taker, high, low, loser_first, shuffled >> member & 1 != 0)
 
 
 @compiled
 def _pick_up_wars(
-    games: Rows[State], beliefs: Rows[Rows[Belief]], setup: Setup, strategies: Array, members: int
+    heads: Heads, games: Rows[State], beliefs: Rows[Rows[Belief]], setup: Setup, members: int
 ) -> int:
     picked_up = 0
     while members:
         member, members = pop_lowest(members)
-        if is_small_war(games[member], strategies[member]):
-            pick_up_war(games[member], beliefs[member], setup, strategies[member])
+        game, strategy = games[member], heads.strategies[member]
+        if is_small_war(game, strategy):
+            pick_up_war(game, beliefs[member], setup, strategy)
+            follow_pick_up(heads, member, game)
+            game.laid[0] = game.laid[1] = 1  # for the pair that may follow
             picked_up |= 1 << member
     return picked_up
 
 
-@compiled
-def _lay_next(
-    games: Rows[State], beliefs: Rows[Rows[Belief]], setup: Setup, lost: Array, members: int
+@inlined
+def _lay_pairs(
+    heads: Heads,
+    games: Rows[State],
+    beliefs: Rows[Rows[Belief]],
+    setup: Setup,
+    members: int,
+    by_round: bool,
 ) -> tuple[int, int]:
-    """Lay the next round if it is a pair. Return those games, and the others that go on."""
-    laid = stopped = 0
-    while members:
-        member, members = pop_lowest(members)
-        game, lost[member] = games[member], 0
-        fetch_next(games, member, DECK_1)
-        fetch_next_bottoms(games, member, setup)
-        if _goes_on(game, beliefs, member, setup):
-            card_0, card_1 = game.cards[0, game.top[0]] + 0, game.cards[1, game.top[0]] + 0
-            if card_0 == card_1:
-                stopped |= 1 << member
-                continue
-            pass_rounds(game, 0, 1)
-            leave_pair_waiting(game, int(card_1 > card_0), max(card_0, card_1), min(card_0, card_1))
-            laid |= 1 << member
-    return laid, stopped
+    """Lay the pair that ends the step, if there is one. Return those games, and the rest that play.
+
+    Unless a step is a round, that pair is seat 0's, and follows any that seat 1 takes.
+    """
+    members &= having(heads, STATUS, PLAYING)
+    follow_rewinding(heads, _tidy(games, beliefs, members & untidy(heads)))
+    if by_round:
+        write(heads.lost, read(heads.lost) & 0)
+        members = _look_at_next(heads, games, setup, members)
+        laid = members & to_set(read(heads.card_0) != read(heads.card_1))
+    else:
+        strategies = read(heads.fields[STRATEGY + 1])
+        most = least(least(read(heads.fields[SIZE]), read(heads.fields[SIZE + 1])) - 1, HALF)
+        write(heads.most_lost, most & from_set(_among(strategies, HAS_SHORT_CUT & ~PILES_SHUFFLED)))
+        members = _look_past_losses(heads, games, setup, members)
+        laid = members & to_set(read(heads.card_1) < read(heads.card_0))
+        losers = members & to_set(read(heads.lost) != 0)
+        note_pairs(heads, 1, losers, _among(strategies, LOSER_FIRST), to_set(strategies == RANDOM))
+    pass_rounds(heads, members, laid)
+    return laid, members & ~laid
 
 
 @compiled
-def _lay_own(
-    games: Rows[State], beliefs: Rows[Rows[Belief]], setup: Setup, lost: Array, members: int
-) -> tuple[int, int]:
-    """As `_lay_next`, but first play the pairs that seat 1 takes, and lay only one of seat 0's."""
-    laid = stopped = 0
+def _look_at_next(heads: Heads, games: Rows[State], setup: Setup, members: int) -> int:
+    """Count the round if it is a pair. Return the games that the round limit does not stop."""
+    playing = members
     while members:
         member, members = pop_lowest(members)
         game = games[member]
         fetch_next(games, member, DECK_1)
         fetch_next_bottoms(games, member, setup)
-        if _goes_on(game, beliefs, member, setup):
-            strategy, top = game.strategy[1] + 0, game.top[0] + 0
-            count = lost[member] = count_lost_pairs(game, setup, strategy)
-            high, low = game.cards[0, top + count] + 0, game.cards[1, top + count] + 0
-            turned = turned_pairs(game, strategy)
-            store(game.cards[1], top + game.size[1], lost_pots(game, top, turned))
-            matches = actions_matching_pair(turned & 1, strategy == RANDOM)
-            if ((game.fits_last[1] != matches) | (game.fits_plain[1] != matches)) * count:
-                note_habit(game, 1, matches, True)
-            if high > low:
-                pass_rounds(game, count, 1)
-                leave_pair_waiting(game, 0, high, low)
-                laid |= 1 << member
-            else:
-                pass_rounds(game, count, 0)
-                stopped |= 1 << member
-    return laid, stopped
-
-
-@inlined
-def _goes_on(game: State, beliefs: Rows[Rows[Belief]], member: int, setup: Setup) -> bool:
-    if game.status != PLAYING or game.rounds == setup.max_rounds:
-        return False
-    if not is_tidy(game):
-        _tidy(game, beliefs[member])
-    return True
+        if game.rounds == setup.max_rounds:
+            playing ^= 1 << member
+            continue
+        card_0, card_1 = game.cards[0, game.top[0]], game.cards[1, game.top[0]]
+        heads.card_0[member], heads.card_1[member] = card_0, card_1
+        game.rounds += card_0 != card_1
+    return playing
 
 
 @compiled
-def _tidy(game: State, beliefs: Rows[Belief]) -> None:
-    for observer in range(len(beliefs)):
-        rewind_rings(beliefs[observer].cards, game)
-        rewind_rings(beliefs[observer].joined, game)
-    rewind(game)
+def _look_past_losses(heads: Heads, games: Rows[State], setup: Setup, members: int) -> int:
+    """As `_look_at_next`, but first store the pairs that seat 1 takes in a row."""
+    playing = members
+    while members:
+        member, members = pop_lowest(members)
+        game = games[member]
+        fetch_next(games, member, DECK_1)
+        fetch_next_bottoms(games, member, setup)
+        top, left = game.top[0] + 0, setup.max_rounds - game.rounds
+        if left == 0:
+            playing ^= 1 << member
+            continue
+        turned, most = turned_pairs(game, game.strategy[1])
+        lost = count_lost_pairs(game, top, min(most, heads.most_lost[member], left - 1))
+        card_0, card_1 = game.cards[0, top + lost], game.cards[1, top + lost]
+        store(game.cards[1], top + heads.fields[SIZE + 1, member], lost_pots(game, top, turned))
+        heads.lost[member], heads.card_0[member], heads.card_1[member] = lost, card_0, card_1
+        game.rounds += lost + (card_0 > card_1)
+    return playing
+
+
+@compiled
+def _tidy(games: Rows[State], beliefs: Rows[Rows[Belief]], members: int) -> int:
+    left = members
+    while left:
+        member, left = pop_lowest(left)
+        for observer in range(len(beliefs[member])):
+            rewind_rings(beliefs[member][observer].cards, games[member])
+            rewind_rings(beliefs[member][observer].joined, games[member])
+        rewind(games[member])
+    return members
 
 
 @compiled
@@ -289,12 +329,10 @@ def _leave_open(games: Rows[State], course: Course, first: int, members: int, la
 
 @compiled
 def _count(games: Rows[State], course: Course, report: Report, first: int, members: int) -> None:
-    for member in range(len(games)):
-        report.rounds[first + member], report.wars[first + member] = (
-            games[member].rounds,
-            games[member].wars,
-        )
+    for member in range(WIDTH):
+        game, index = games[member], first + member
+        report.rounds[index], report.wars[index] = game.rounds, game.wars
     for counts in (report.rounds, report.wars):
         prefetch(counts, first + WIDTH, 0, 8 * WIDTH)
-    for member in range(len(games) if course.plans[0].max_steps else 0):
+    for member in range(WIDTH if course.plans[0].max_steps else 0):
         course.slots[first + member].steps += members >> member & 1

@@ -3,6 +3,7 @@
 from war_gym.engine.belief.tables import Tables
 from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.bits import pop_lowest
+from war_gym.engine.compiler.columns import WIDTH
 from war_gym.engine.compiler.jit import compiled, inlined, staged_kernel
 from war_gym.engine.compiler.records import Array, Rows
 from war_gym.engine.compiler.rows import clear_rows
@@ -19,7 +20,6 @@ from war_gym.engine.course import (
     Plan,
     Report,
     Slot,
-    strategy_for_pot,
 )
 from war_gym.engine.flow import (
     advance,
@@ -61,8 +61,8 @@ def step(
         if call != RESUME and not len(course.lenses[0].beliefs_read):
             clear_rows(views, first, end)
         plain, shown, fresh, begun = 0, 0, (1 << end - first) - 1, 0
-        if tries_plain:
-            plain, shown, fresh, begun = take_plain_steps(tables, course, report, room, first, end)
+        if tries_plain and end - first == WIDTH:
+            plain, shown, fresh, begun = take_plain_steps(tables, course, report, room.heads, first)
         while shown | fresh | begun:
             ended = 0
             for occasion, members in ((call, fresh), (RESUME, begun)):
@@ -139,7 +139,9 @@ def _act(game: State, beliefs: Rows[Belief], setup: Setup, course: Course, index
         place_card(game, beliefs, setup, action)
     if plan.notes_choices and game.taker == 0:
         _note_choice(game, setup, plan, course.slots[index], course.choices[index], action)
-    return ASK if plan.by_card else strategy_for_pot(game, course, index)
+    if plan.by_card:
+        return ASK
+    return course.opponents[index] if plan.by_round and game.taker else action
 
 
 @compiled

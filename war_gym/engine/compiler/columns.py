@@ -6,12 +6,14 @@ comparison gives -1 for true and 0 for false, so `number & condition` is the num
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, type_callable
 
+from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.memory import SHAPE, item_address
 from war_gym.engine.compiler.primitives import (
     INDEX,
@@ -23,8 +25,10 @@ from war_gym.engine.compiler.primitives import (
     splat,
     store_in,
 )
+from war_gym.engine.compiler.records import Array
 
 WIDTH = 32
+Column = Annotated[Array, np.int16, WIDTH]  # a field that holds one
 _VECTOR = ir.VectorType(ir.IntType(16), WIDTH)
 _FLAGS = ir.VectorType(ir.IntType(1), WIDTH)
 
@@ -77,6 +81,11 @@ _define(operator.ge, _comparison(">="))
 _define(operator.eq, _comparison("=="))
 _define(operator.ne, _comparison("!="))
 _define(least, lambda builder, *values: builder.select(builder.icmp_signed("<", *values), *values))
+
+
+@inlined
+def where(condition: Any, chosen: Any, other: Any) -> Any:
+    return other ^ (chosen ^ other) & condition
 
 
 @primitive

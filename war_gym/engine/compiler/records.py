@@ -47,15 +47,18 @@ def dtype_of(record: type[Record], shape: Any = None) -> np.dtype[Any]:
     hints = get_type_hints(record, include_extras=True)
     fields, offsets, end = [np.dtype(_field(hint, shape)) for hint in hints.values()], [], 0
     for field in fields:
-        offsets.append(
-            _aligned(end, 0 if issubclass(record, Packed) else field.itemsize, field.alignment)
-        )
+        size = 0 if issubclass(record, Packed) else field.itemsize
+        offsets.append(_aligned(end, size, field.alignment))
         end = offsets[-1] + field.itemsize
     size = _aligned(end, end, max(field.alignment for field in fields))
     if size % (2 * CACHE_LINE) == 0:  # else the records of an array would crowd the same sets
         size += CACHE_LINE
     layout: Any = {"names": [*hints], "formats": fields, "offsets": offsets, "itemsize": size}
     return np.dtype(layout, align=True)
+
+
+def offsets_of(record: type[Record], shape: Any) -> dict[str, int]:
+    return {name: field[1] for name, field in (dtype_of(record, shape).fields or {}).items()}
 
 
 def blank(record: type, shape: Any, *lengths: int) -> Array:

@@ -31,12 +31,12 @@ def clear_rows(_: Any, array: Any, first: Any, end: Any) -> Any:
         rows, start, stop = values
         check_bounds(context, builder, rows, builder.sub(stop, INT(1)))
         size = builder.mul(builder.sub(stop, start), builder.extract_value(rows, [STRIDES, 0]))
-        cgutils.memset(builder, _row_start(builder, rows, start), size, 0)
+        cgutils.memset(builder, row_start(builder, rows, start), size, 0)
 
     return (types.void(array, types.int64, types.int64), emit) if array.layout == "C" else None
 
 
-def _row_start(builder: Any, rows: Any, index: Any) -> Any:
+def row_start(builder: Any, rows: Any, index: Any) -> Any:
     start = builder.bitcast(builder.extract_value(rows, DATA), cgutils.voidptr_t)
     return builder.gep(start, [builder.mul(index, builder.extract_value(rows, [STRIDES, 0]))])
 
@@ -46,7 +46,7 @@ def prefetch(_: Any, array: Any, index: Any, first: Any, end: Any) -> Any:
     """Ask for bytes `first` to `end` of `array[index]`. It is harmless past the end."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        start = _row_start(builder, values[0], values[1])
+        start = row_start(builder, values[0], values[1])
         kind = ir.FunctionType(ir.VoidType(), [start.type, INDEX, INDEX, INDEX])
         function = builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind)
         to_read, keep_near, data = INDEX(0), INDEX(3), INDEX(1)

@@ -14,7 +14,16 @@ from typing import Annotated
 import numpy as np
 
 from war_gym.engine.compiler.bits import pop_lowest
-from war_gym.engine.compiler.columns import WIDTH, count_each, from_set, least, read, to_set, write
+from war_gym.engine.compiler.columns import (
+    WIDTH,
+    Column,
+    count_each,
+    from_set,
+    least,
+    read,
+    to_set,
+    write,
+)
 from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.lanes import (
     LANES,
@@ -43,7 +52,6 @@ from war_gym.engine.game.wars import ordered, vectors
 
 BLOCK = LANES // 2  # seat 0's cards fill the low lanes, and seat 1's the high ones
 NO_COINS = 2**14  # more rounds than a ring has room for
-Column = Annotated[Array, np.int16, WIDTH]
 
 
 class Blocks(Record):

@@ -6,15 +6,15 @@ group asks for a line or two. Nothing here changes a result.
 
 from war_gym.engine.compiler.columns import WIDTH
 from war_gym.engine.compiler.jit import inlined
-from war_gym.engine.compiler.records import CACHE_LINE, Rows, dtype_of
+from war_gym.engine.compiler.records import CACHE_LINE, Rows, offsets_of
 from war_gym.engine.compiler.rows import prefetch
 from war_gym.engine.game.decks import SMALL_RING
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import SHAPES, State
 
-_AT = {name: field[1] for name, field in (dtype_of(State, SHAPES[0]).fields or {}).items()}
+_AT = offsets_of(State, SHAPES[0])
 # Lines of a record in the two-seat shape, by their first bytes.
-TABLE, DECK_0, DECK_1, LOG = 0, _AT["cards"], _AT["cards"] + SMALL_RING, _AT["log"]
+DECK_0, DECK_1, LOG = _AT["cards"], _AT["cards"] + SMALL_RING, _AT["log"]
 _WAR_LINES = CACHE_LINE, _AT["face_up"], _AT["face_up"] + CACHE_LINE
 
 

@@ -11,26 +11,19 @@ from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.lanes import LANES, greater, join, load, load_half, permute
 from war_gym.engine.compiler.records import Array
 from war_gym.engine.game.chance import coin, coins
-from war_gym.engine.game.decks import SMALL_DECK, SMALL_RING, place
+from war_gym.engine.game.decks import place
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import PLAYING, WAITING, WIN, State
 from war_gym.engine.game.strategies import (
-    ASK,
     BY_CHANCE,
     HAS_SHORT_CUT,
     LOSER_FIRST,
     ORDERED,
-    PILES_SHUFFLED,
     RANDOM,
-    STRATEGIES,
 )
 
 HALF = LANES // 2
 _EVERY_ROUND = (1 << HALF) - 1
-# By strategy, from ASK on: how many pairs it can take at once, and which of them it turns round.
-_NUMBERS = np.arange(len(STRATEGIES))
-_MOST_AT_ONCE = np.array([0, *((HAS_SHORT_CUT & ~PILES_SHUFFLED) >> _NUMBERS & 1) * HALF])
-_TURNED = np.array([0, *(LOSER_FIRST >> _NUMBERS & 1) * _EVERY_ROUND])
 _MATCHES = np.array([ORDERED & ~LOSER_FIRST, ORDERED & LOSER_FIRST, 1 << RANDOM, 1 << RANDOM])
 # The halves of a vector, card about. By the set of pairs that start from the high half.
 _ZIPS = np.array(
@@ -91,39 +84,30 @@ def puts_loser_first(game: State, strategy: int) -> int:
 @inlined
 def put_pair_under(game: State, taker: int, high: int, low: int, loser_first: int) -> None:
     size_0, size_1 = game.size[0] + 2 - 2 * taker, game.size[1] + 2 * taker
-    bottom, wrap = game.top[taker] + game.size[taker], len(game.cards[0]) - 1
-    game.cards[taker, (bottom + loser_first) & wrap] = high
-    game.cards[taker, (bottom + 1 - loser_first) & wrap] = low
+    store_pair(game, taker, high, low, loser_first)
     game.size[0], game.size[1], game.taker = size_0, size_1, taker
     game.status = PLAYING if min(size_0, size_1) else WIN
 
 
 @inlined
-def is_tidy(game: State) -> bool:
-    """Whether the decks start side by side, so early in their rings that no vector wraps round.
-
-    The functions below ask that, and a round still to be played.
-    """
-    return bool((game.top[0] == game.top[1]) & (game.top[0] <= SMALL_RING - SMALL_DECK - LANES))
+def store_pair(game: State, taker: int, high: int, low: int, loser_first: int) -> None:
+    bottom, wrap = game.top[taker] + game.size[taker], len(game.cards[0]) - 1
+    game.cards[taker, (bottom + loser_first) & wrap] = high
+    game.cards[taker, (bottom + 1 - loser_first) & wrap] = low
 
 
 @inlined
-def count_lost_pairs(game: State, setup: Setup, strategy: int) -> int:
-    """How many of the next few rounds seat 1 takes in a row. A round is left to follow them."""
-    lost = greater(load(game.cards[1], game.top[0]), load(game.cards[0], game.top[0]))
-    most = min(game.size[0] + 0, game.size[1], setup.max_rounds - game.rounds) - 1
-    most = min(most, _MOST_AT_ONCE[strategy - ASK])
-    if strategy == RANDOM:
-        most = min(most, 64 - (game.rounds + 1 & 63))  # the coins of one draw
-    return lowest_bit(~lost | 1 << most)
+def count_lost_pairs(game: State, top: int, most: int) -> int:
+    """How many of the next few rounds seat 1 takes in a row. No vector may wrap round a ring."""
+    return lowest_bit(~greater(load(game.cards[1], top), load(game.cards[0], top)) | 1 << most)
 
 
 @inlined
-def turned_pairs(game: State, strategy: int) -> int:
-    """`puts_loser_first` for each of the next few rounds, a bit each."""
+def turned_pairs(game: State, strategy: int) -> tuple[int, int]:
+    """`puts_loser_first` for each of the next few rounds, a bit each; and for how many it holds."""
     if strategy == RANDOM:
-        return coins(game.key, game.rounds + 1) & _EVERY_ROUND
-    return _TURNED[strategy - ASK] + 0
+        return coins(game.key, game.rounds + 1) & _EVERY_ROUND, 64 - (game.rounds + 1 & 63)
+    return -(LOSER_FIRST >> (strategy & 15) & 1) & _EVERY_ROUND, HALF
 
 
 @inlined
@@ -131,15 +115,6 @@ def lost_pots(game: State, top: int, turned: int) -> Array:
     """The pots of the next few rounds in a row, as seat 1 would put them under."""
     cards = join(load_half(game.cards[1], top), load_half(game.cards[0], top))
     return permute(cards, load(_ZIPS, turned * LANES))
-
-
-@inlined
-def pass_rounds(game: State, lost: int, begun: int) -> None:
-    """Count the `lost` rounds, whose pots are under seat 1's deck, and 1 or 0 more as begun."""
-    laid, top, size_0, size_1 = lost + begun, game.top[0], game.size[0], game.size[1]
-    game.top[0] = game.top[1] = top + laid
-    game.size[0], game.size[1] = size_0 - laid, size_1 + lost - begun
-    game.rounds += laid
 
 
 @inlined

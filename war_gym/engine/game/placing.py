@@ -1,6 +1,8 @@
 """Ordering a pot card by card."""
 
+from war_gym.engine.compiler.columns import where
 from war_gym.engine.compiler.jit import compiled, inlined
+from war_gym.engine.compiler.records import Array
 from war_gym.engine.game.state import State
 from war_gym.engine.game.strategies import SMF, SML
 from war_gym.rules import LOWEST_RANK
@@ -29,9 +31,9 @@ def settle_card(game: State, action: int) -> None:
 
 
 @inlined
-def strategy_for_pair(game: State, action: int) -> int:
-    """The strategy that orders a pot of `pairs` as `settle_card` would."""
-    return SML if 2 * (action + LOWEST_RANK) <= game.pot[0] + 0 + game.pot[1] else SMF
+def strategies_for_pairs(actions: Array, high: Array, low: Array) -> Array:
+    """In columns: the strategy that orders a pot of `pairs` as `settle_card` would."""
+    return where(high + low >= 2 * (actions + LOWEST_RANK), SML, SMF)
 
 
 @inlined

@@ -83,13 +83,13 @@ class State(Record):
     key: int  # all of this game's chance follows from it
     rounds: int
     wars: int
-    status: Short
+    laid: BySeat  # the size of each pile, which lies just before `top`
+    placed: Short  # how much of `order` a taker who goes card by card has settled
+    status: Short  # from here to the first two cards of the pot is the head; see `heads`
     taker: Short  # of the latest pot, and so the winner of a won game
     pot_size: Short
-    placed: Short  # how much of `order` a taker who goes card by card has settled
     top: BySeat  # where each deck starts in its ring
     size: BySeat
-    laid: BySeat  # the size of each pile, which lies just before `top`
     strategy: BySeat
     # Sets of actions, a bit each, that match a seat's pick-ups. Everyone sees these.
     fits_last: BySeat

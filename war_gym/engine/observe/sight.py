@@ -10,8 +10,9 @@ from war_gym.engine.belief.uncertainty import Uncertainty
 from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.lanes import LANES
 from war_gym.engine.compiler.records import Array, Float32, Record, Rows
-from war_gym.engine.game.blocks import Blocks, Column
+from war_gym.engine.game.blocks import Blocks
 from war_gym.engine.game.decks import card, pile_size, seat_after
+from war_gym.engine.game.heads import Heads
 from war_gym.engine.game.setup import FloatByRank, Setup
 from war_gym.engine.game.state import WAITING, State
 from war_gym.engine.game.strength import StrengthByRank
@@ -39,8 +40,7 @@ class Scratch(Record):
     worlds: Annotated[Rows[State], State, "group"]
     guessed: int  # the set of the worlds in use
     blocks: Blocks
-    strategies: Column  # these two serve `plain_steps`
-    lost: Column
+    heads: Heads  # for `plain_steps`
 
 
 class LensShape(NamedTuple):
