@@ -10,8 +10,8 @@ from war_gym.engine.belief.pairs import (
     watch_pair_wait,
 )
 from war_gym.engine.belief.tracking import Belief, clear, watch_fight, watch_pick_up
+from war_gym.engine.belief.wars import watch_war, watch_war_go_under
 from war_gym.engine.compiler.jit import compiled, inlined
-from war_gym.engine.compiler.lanes import store_wide
 from war_gym.engine.compiler.records import Rows
 from war_gym.engine.game.decks import card, deal, seat_count
 from war_gym.engine.game.log import log_pair, log_round, log_war
@@ -113,7 +113,10 @@ def fight_watched(game: State, beliefs: Rows[Belief], setup: Setup) -> None:
     fight_quickly(game, setup)
     if game.status == WAITING:
         for observer in range(len(beliefs)):
-            watch_fight(beliefs[observer], game, setup, observer == game.taker)
+            if has_short_cuts(game, setup):
+                watch_war(beliefs[observer], game, observer == game.taker)
+            else:
+                watch_fight(beliefs[observer], game, setup, observer == game.taker)
 
 
 @inlined
@@ -149,11 +152,9 @@ def pick_up_any(game: State, beliefs: Rows[Belief], setup: Setup, strategy: int)
 @compiled
 def pick_up_war(game: State, beliefs: Rows[Belief], setup: Setup, action: int) -> None:
     order = order_war(game, action)
-    if len(beliefs):
-        store_wide(game.order, 0, order)
     note_habit(game, game.taker, actions_matching_war(game, action), False)
     for observer in range(len(beliefs)):
-        watch_pick_up(beliefs[observer], game, action == RANDOM)
+        watch_war_go_under(beliefs[observer], game, order, action == RANDOM)
     if setup.logging:
         log_war(game, order, action == RANDOM)
     put_war_under(game, order)

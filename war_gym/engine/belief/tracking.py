@@ -42,20 +42,26 @@ def watch_fight(belief: Belief, game: State, setup: Setup, sees_all: bool) -> No
     in_pot = 0
     for turn in range(seat_count(game, setup)):
         seat = seat_after(game, setup, game.taker, turn)
-        size, laid = game.size[seat], game.laid[seat]
+        size = game.size[seat]
         for depth in range(size - game.reshuffled[seat], size - 1):
             belief.joined[seat, place(game, seat, depth)] = True
-        first = -laid
-        while first < 0:
-            end = first + 1
-            while belief.joined[seat, place(game, seat, end - 1)]:
-                end += 1
-            muddled = _watch_run(belief, game, seat, first, end, sees_all)
-            for depth in range(first, min(end, 0)):
-                belief.pot[in_pot] = belief.cards[seat, place(game, seat, depth)]
-                belief.muddled[in_pot] = muddled and not _shown(game, seat, depth, sees_all)
-                in_pot += 1
-            first = end
+        watch_pile(belief, game, seat, in_pot, sees_all)
+        in_pot += game.laid[seat]
+
+
+@compiled
+def watch_pile(belief: Belief, game: State, seat: int, in_pot: int, sees_all: bool) -> None:
+    first = -game.laid[seat]
+    while first < 0:
+        end = first + 1
+        while belief.joined[seat, place(game, seat, end - 1)]:
+            end += 1
+        muddled = _watch_run(belief, game, seat, first, end, sees_all)
+        for depth in range(first, min(end, 0)):
+            belief.pot[in_pot] = belief.cards[seat, place(game, seat, depth)]
+            belief.muddled[in_pot] = muddled and not _shown(game, seat, depth, sees_all)
+            in_pot += 1
+        first = end
 
 
 @inlined
@@ -83,7 +89,7 @@ def _watch_run(
         for depth in range(first, end):
             if depth >= 0 or not _shown(game, seat, depth, sees_all):
                 index = place(game, seat, depth)
-                _forget(belief, belief.cards[seat, index])
+                forget(belief, belief.cards[seat, index])
                 belief.cards[seat, index], belief.joined[seat, index] = UNKNOWN, False
     return face_down > 1
 
@@ -96,7 +102,7 @@ def watch_pick_up(belief: Belief, game: State, shuffled: bool) -> None:
         source = slot if shuffled else game.order[slot]
         rank = belief.pot[source]
         if belief.muddled[source] and not shuffled:
-            _forget(belief, rank)
+            forget(belief, rank)
             rank = UNKNOWN
         index = place(game, taker, game.size[taker] + slot)
         belief.cards[taker, index] = rank
@@ -127,7 +133,7 @@ def learn(belief: Belief, seat: int, index: int, rank: int) -> None:
 
 
 @inlined
-def _forget(belief: Belief, rank: int) -> None:
+def forget(belief: Belief, rank: int) -> None:
     if rank != UNKNOWN:
         belief.unseen[rank] += 1
         belief.unseen_count += 1

@@ -9,6 +9,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
+from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.primitives import (
     INDEX,
     INT,
@@ -54,17 +55,6 @@ def load_half(_: Any, row: Any, index: Any) -> Any:
 def store(_: Any, row: Any, index: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         store_in(context, builder, row, *values)
-
-    return types.void(row, types.int64, _lanes), emit
-
-
-@primitive
-def store_wide(_: Any, row: Any, index: Any, lanes: Any) -> Any:
-    """Into a row of 16-bit numbers."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        wide = builder.zext(values[2], ir.VectorType(ir.IntType(16), LANES))
-        store_in(context, builder, row, values[0], values[1], wide)
 
     return types.void(row, types.int64, _lanes), emit
 
@@ -123,10 +113,24 @@ def flags(_: Any, bits: Any) -> Any:
     """1 in each lane whose bit is set."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        low = builder.trunc(values[0], ir.IntType(LANES))
-        return builder.zext(builder.bitcast(low, ir.VectorType(ir.IntType(1), LANES)), _VECTOR)
+        return builder.zext(_condition(builder, values[0]), _VECTOR)
 
     return _lanes(types.int64), emit
+
+
+@primitive
+def choose(_: Any, bits: Any, chosen: Any, other: Any) -> Any:
+    """From `chosen` in each lane whose bit is set."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(_condition(builder, values[0]), *values[1:])
+
+    return _lanes(types.int64, _lanes, _lanes), emit
+
+
+def _condition(builder: Any, bits: Any) -> Any:
+    low = builder.trunc(bits, ir.IntType(LANES))
+    return builder.bitcast(low, ir.VectorType(ir.IntType(1), LANES))
 
 
 @primitive
@@ -180,3 +184,9 @@ def _comparison(operator: str) -> Any:
 # Each gives a bit for each lane.
 equal = _comparison("==")
 greater = _comparison(">")
+_differ = _comparison("!=")
+
+
+@inlined
+def nonzero(lanes: Any) -> int:
+    return _differ(lanes, repeat(0))
