@@ -20,17 +20,19 @@ from war_gym.engine.compiler.lanes import store
 from war_gym.engine.compiler.records import Array, Rows
 from war_gym.engine.compiler.rows import prefetch
 from war_gym.engine.course import MOVING, Course, Report
-from war_gym.engine.flow import fight_watched, pick_up_war
-from war_gym.engine.game.chance import coin
-from war_gym.engine.game.decks import rewind, rewind_rings
-from war_gym.engine.game.fetching import (
+from war_gym.engine.fetching import (
     DECK_0,
     DECK_1,
+    EARLY_LINES,
     LOG,
     fetch_for_war,
     fetch_next,
+    fetch_next_belief,
     fetch_next_bottoms,
 )
+from war_gym.engine.flow import fight_watched, pick_up_war
+from war_gym.engine.game.chance import coin
+from war_gym.engine.game.decks import rewind, rewind_rings
 from war_gym.engine.game.heads import (
     SIZE,
     STATUS,
@@ -310,8 +312,7 @@ def _watch_rounds(
     while members:
         member, members = pop_lowest(members)
         game, belief = games[member], beliefs[member][0]
-        for line in (192, 320, 448, 576):
-            prefetch(beliefs, member + WIDTH, line, line + 1)
+        fetch_next_belief(beliefs, member, EARLY_LINES)
         laid = lost[member] + (game.status == WAITING)
         if laid:
             watch_pairs(belief, game, laid)

@@ -49,8 +49,8 @@ def prefetch(_: Any, array: Any, index: Any, first: Any, end: Any) -> Any:
         start = row_start(builder, values[0], values[1])
         kind = ir.FunctionType(ir.VoidType(), [start.type, INDEX, INDEX, INDEX])
         function = builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind)
-        to_read, keep_near, data = INDEX(0), INDEX(3), INDEX(1)
+        to_read, second_level, data = INDEX(0), INDEX(2), INDEX(1)
         with cgutils.for_range_slice(builder, values[2], values[3], INT(CACHE_LINE)) as (line, _):
-            builder.call(function, [builder.gep(start, [line]), to_read, keep_near, data])
+            builder.call(function, [builder.gep(start, [line]), to_read, second_level, data])
 
     return types.void(array, types.int64, types.int64, types.int64), emit

@@ -35,7 +35,7 @@ def begin_forecast(_: Array, sight: Sight) -> None:
 
 @preparation(needs=[begin_forecast], is_late=True)
 def make_forecast(_: Array, sight: Sight) -> None:
-    forecast = sight.scratch.forecast
+    forecast = _forecast(sight)
     forecast.war_cards = forecast.decisive[0] = forecast.decisive[1] = 0
     store(forecast.rivals, 0, repeat(0))
     if sight.scratch.guessed >> sight.member & 1:
@@ -43,11 +43,16 @@ def make_forecast(_: Array, sight: Sight) -> None:
 
 
 @inlined
+def _forecast(sight: Sight) -> Forecast:
+    return sight.scratch.forecasts[sight.member]
+
+
+@inlined
 def _read_forecast(forecast: Forecast, world: State, game: State, setup: Setup) -> None:
     above = world.lap.cards
     first, stake, rivals = above + game.placed, setup.face_down + 1, forecast.rivals
-    if above:
-        forecast.war_cards = (above + stake - 1) // stake * stake + 1 - first
+    stakes = int(np.float32(above + stake - 1) / np.float32(stake))  # `//` would take branches
+    forecast.war_cards = (stakes * stake + 1 - first) * (above > 0)
     strongest = nothing = repeat(0)
     for turn in range(1, seat_count(game, setup)):
         seat = seat_after(game, setup, game.taker, turn)
@@ -68,18 +73,18 @@ def _read_forecast(forecast: Forecast, world: State, game: State, setup: Setup) 
 @part(FORECAST_PLACES, needs=[make_forecast])
 def meets(out: Array, sight: Sight) -> None:
     for ahead in range(FORECAST_PLACES):
-        out[ahead] = sight.setup.level[sight.scratch.forecast.rivals[ahead]]
+        out[ahead] = sight.setup.level[_forecast(sight).rivals[ahead]]
 
 
 @part(FORECAST_PLACES, needs=[make_forecast])
 def meets_strength(out: Array, sight: Sight) -> None:
     for ahead in range(FORECAST_PLACES):
-        out[ahead] = sight.lens.relative_strength[sight.scratch.forecast.rivals[ahead]]
+        out[ahead] = sight.lens.relative_strength[_forecast(sight).rivals[ahead]]
 
 
 @part(FORECAST_PLACES, needs=[make_forecast])
 def war_ahead(out: Array, sight: Sight) -> None:
-    war_cards = sight.scratch.forecast.war_cards
+    war_cards = _forecast(sight).war_cards
     row = max(0, min(war_cards, FORECAST_PLACES + 1))
     for ahead in range(FORECAST_PLACES):
         out[ahead] = _WAR_AHEAD[row, ahead]
@@ -87,12 +92,12 @@ def war_ahead(out: Array, sight: Sight) -> None:
 
 @part(4, needs=[make_forecast])
 def beats(out: Array, sight: Sight) -> None:
-    _write_meetings(out, sight.scratch.forecast, _BEATS)
+    _write_meetings(out, _forecast(sight), _BEATS)
 
 
 @part(4, needs=[make_forecast])
 def ties(out: Array, sight: Sight) -> None:
-    _write_meetings(out, sight.scratch.forecast, _TIES)
+    _write_meetings(out, _forecast(sight), _TIES)
 
 
 @inlined
@@ -105,14 +110,14 @@ def _write_meetings(out: Array, forecast: Forecast, by_lead: Array) -> None:
 
 @part(lambda rules: rules.distinct_ranks, needs=[make_forecast])
 def rank_beats(out: Array, sight: Sight) -> None:
-    game, rival = sight.game, sight.scratch.forecast.decisive[0]
+    game, rival = sight.game, _forecast(sight).decisive[0]
     for slot in range(game.placed, game.pot_size if rival else 0):
         out[unplaced(game, slot) - LOWEST_RANK] = _BEATS[_lead(unplaced(game, slot), rival)]
 
 
 @part(lambda rules: rules.distinct_ranks, needs=[make_forecast])
 def rank_ties(out: Array, sight: Sight) -> None:
-    game, rival = sight.game, sight.scratch.forecast.decisive[0]
+    game, rival = sight.game, _forecast(sight).decisive[0]
     for slot in range(game.placed, game.pot_size if rival else 0):
         out[unplaced(game, slot) - LOWEST_RANK] = unplaced(game, slot) == rival
 

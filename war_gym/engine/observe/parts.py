@@ -58,8 +58,8 @@ def preparation(
 ) -> Callable[[Function], Function]:
     """Declare work on the viewer's belief that parts need: `prepare(_, sight)` fills the scratch.
 
-    The worlds that early ones begin are played side by side. A late part can read nothing else
-    that an early one has left, since other views have used the scratch meanwhile.
+    The worlds that early ones begin are played side by side, and then the late ones run. Other
+    views use the scratch meanwhile, so those keep to what it has for each member.
     """
 
     def declare(prepare: Function) -> Function:

@@ -33,11 +33,11 @@ class Forecast(Record):
 class Scratch(Record):
     """Room to work out a group of views."""
 
-    # These three serve one view after another, so they stay in the cache.
-    forecast: Forecast
+    # These two serve one view after another, so they stay in the cache.
     uncertainty: Uncertainty
     truth: Belief
     worlds: Annotated[Rows[State], State, "group"]
+    forecasts: Annotated[Rows[Forecast], Forecast, "group"]
     guessed: int  # the set of the worlds in use
     blocks: Blocks
     heads: Heads  # for `plain_steps`

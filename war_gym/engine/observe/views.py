@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.bits import pop_lowest
 from war_gym.engine.compiler.columns import WIDTH
 from war_gym.engine.compiler.jit import compiled, inlined
@@ -16,10 +15,11 @@ from war_gym.engine.compiler.lanes import LANES
 from war_gym.engine.compiler.records import Array, dtype_of
 from war_gym.engine.compiler.rows import clear_rows, prefetch
 from war_gym.engine.compiler.spans import SPAN, span_caller
+from war_gym.engine.fetching import LATE_LINES, fetch_next_belief
 from war_gym.engine.game.laps import finish_laps
 from war_gym.engine.game.log import has_last_pot
 from war_gym.engine.game.pairs import is_pair
-from war_gym.engine.game.state import SHAPES, WAITING
+from war_gym.engine.game.state import WAITING
 from war_gym.engine.game.strength import Strengths, strength_by_rank
 from war_gym.engine.observe.parts import PARTS, Part, with_needs
 from war_gym.engine.observe.sight import Group, Lens, LensShape, Sight, belief_of, game_of
@@ -66,7 +66,6 @@ class View:
             yield self.layout(rules)[part.name], part.write(values, self)
 
 
-_BELIEF_BYTES = dtype_of(Belief, SHAPES[0]).itemsize
 _WRITERS = {key: part.write for key, part in PARTS.items() if part.reads != "search"}
 
 
@@ -74,10 +73,11 @@ def _caller(is_called: Callable[[Part], bool]) -> Callable[[Array, Any, Any], No
     return span_caller({key: write for key, write in _WRITERS.items() if is_called(PARTS[key])})
 
 
-_EARLY, _FROM_LOG, _LATE = range(3)
+_EARLY, _FROM_LOG, _FROM_WORLDS, _LATE = range(4)
 _write_early = _caller(lambda part: part.reads != "log" and not part.is_late)
 _write_from_log = _caller(lambda part: part.reads == "log")
-_write_late = _caller(lambda part: part.is_late)
+_prepare_late = _caller(lambda part: part.is_late and part.reads == "belief")
+_write_late = _caller(lambda part: part.is_late and part.reads != "belief")
 
 
 def _sources(keys: Iterable[str]) -> set[str]:
@@ -115,7 +115,16 @@ def write_views(views: Array, group: Group) -> None:
     _write_other_views(views, group)
     if len(group.lens.beliefs_read):
         finish_laps(scratch.blocks, scratch.worlds, group.tables.setups[0], scratch.guessed)
+        _read_worlds(views, group)
         _finish_views(views, group)
+
+
+@compiled
+def _read_worlds(views: Array, group: Group) -> None:
+    members = group.members
+    while members:
+        member, members = pop_lowest(members)
+        _write(views, group, member, _FROM_WORLDS, False)
 
 
 @compiled
@@ -123,10 +132,8 @@ def _finish_views(views: Array, group: Group) -> None:
     members = group.members
     while members:
         member, members = pop_lowest(members)
-        prefetch(views, member + WIDTH, views.strides[0] // 2 & -64, views.strides[0])
         if group.lens.remembers:
-            for line in (256, 384, 512, 640, 0, 704, 768):
-                prefetch(group.tables.beliefs, group.indexes[member] + WIDTH, line, line + 1)
+            fetch_next_belief(group.tables.beliefs, group.indexes[member], LATE_LINES)
         _write(views, group, member, _LATE, False)
 
 
@@ -169,6 +176,8 @@ def _write(views: Array, group: Group, member: int, stage: int, plain: bool) -> 
         _write_early(views[member], group.lens.spans, sight)
     elif stage == _FROM_LOG:
         _write_from_log(views[member], group.lens.spans, sight)
+    elif stage == _FROM_WORLDS:
+        _prepare_late(views[member], group.lens.spans, sight)
     else:
         _write_late(views[member], group.lens.spans, sight)
 
@@ -176,6 +185,5 @@ def _write(views: Array, group: Group, member: int, stage: int, plain: bool) -> 
 @inlined
 def _fetch_ahead(views: Array, group: Group, member: int) -> None:
     """See `fetching`. Here there is work enough between two requests."""
-    index, ahead = group.indexes[member], WIDTH
-    prefetch(views, member + ahead, 0, views.strides[0] >> len(group.lens.beliefs_read))
-    prefetch(group.tables.games, index + 2 * ahead, 0, 1)
+    prefetch(views, member + WIDTH, 0, views.strides[0])
+    prefetch(group.tables.games, group.indexes[member] + 2 * WIDTH, 0, 1)

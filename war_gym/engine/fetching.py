@@ -4,6 +4,7 @@ A big batch outgrows the cache, and memory brings only a few lines at a time. So
 group asks for a line or two. Nothing here changes a result.
 """
 
+from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.columns import WIDTH
 from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.records import CACHE_LINE, Rows, offsets_of
@@ -16,11 +17,26 @@ _AT = offsets_of(State, SHAPES[0])
 # Lines of a record in the two-seat shape, by their first bytes.
 DECK_0, DECK_1, LOG = _AT["cards"], _AT["cards"] + SMALL_RING, _AT["log"]
 _WAR_LINES = CACHE_LINE, _AT["face_up"], _AT["face_up"] + CACHE_LINE
+# Of a belief, in two lots: the first line of each ring, and the rest.
+_IN_BELIEF = offsets_of(Belief, SHAPES[0])
+EARLY_LINES = tuple(range(_IN_BELIEF["cards"], _IN_BELIEF["pot"], SMALL_RING))
+LATE_LINES = (
+    *(line + CACHE_LINE for line in EARLY_LINES),
+    0,
+    _IN_BELIEF["pot"],
+    _IN_BELIEF["muddled"],
+)
 
 
 @inlined
 def fetch_next(games: Rows[State], index: int, line: int) -> None:
     prefetch(games, index + WIDTH, line, line + 1)
+
+
+@inlined
+def fetch_next_belief(beliefs: Rows[Rows[Belief]], index: int, lines: tuple[int, ...]) -> None:
+    for line in lines:
+        prefetch(beliefs, index + WIDTH, line, line + 1)
 
 
 @inlined
