@@ -34,6 +34,7 @@ from war_gym.engine.flow import fight_watched, pick_up_war
 from war_gym.engine.game.chance import coin
 from war_gym.engine.game.decks import rewind, rewind_rings
 from war_gym.engine.game.heads import (
+    POT_SIZE,
     SIZE,
     STATUS,
     STRATEGY,
@@ -47,7 +48,6 @@ from war_gym.engine.game.heads import (
     pass_rounds,
     read_heads,
     untidy,
-    with_pairs,
     write_heads,
 )
 from war_gym.engine.game.log import log_pair
@@ -69,6 +69,7 @@ from war_gym.engine.game.strategies import (
     LOSER_FIRST,
     PILES_SHUFFLED,
     RANDOM,
+    SORTED,
 )
 from war_gym.engine.game.wars import is_small_war
 
@@ -94,7 +95,9 @@ def take_plain_steps(
     read_heads(heads, games)
     waiting = _choose(heads, course, first)
     strategies = read(heads.strategies)
-    pairs = waiting & with_pairs(heads) & _among(strategies, HAS_SHORT_CUT)
+    high, low = first_two(heads)
+    pairs = waiting & having(heads, POT_SIZE, 2) & _among(strategies, HAS_SHORT_CUT)
+    pairs &= to_set(high != low) | ~_among(strategies, SORTED)
     _fetch_others(games, course, setup, first, _EVERYONE & ~pairs)
     turned = _toss(games, pairs & _among(strategies, BY_CHANCE), _among(strategies, LOSER_FIRST))
     shuffled = to_set(strategies == RANDOM)

@@ -81,12 +81,6 @@ def first_two(heads: Heads) -> tuple[Array, Array]:
 
 
 @inlined
-def with_pairs(heads: Heads) -> int:
-    first, second = first_two(heads)
-    return having(heads, POT_SIZE, 2) & to_set(first != second)
-
-
-@inlined
 def count_pairs_under(heads: Heads, members: int) -> None:
     """The rest of `put_pair_under`, once the cards are stored."""
     fields, is_member = heads.fields, from_set(members)

@@ -20,6 +20,7 @@ from war_gym.engine.game.strategies import (
     LOSER_FIRST,
     ORDERED,
     RANDOM,
+    SORTED,
 )
 
 HALF = LANES // 2
@@ -42,14 +43,10 @@ def has_short_cuts(game: State, setup: Setup) -> bool:
 
 
 @inlined
-def is_pair(game: State) -> bool:
-    return bool((game.pot_size == 2) & (game.pot[0] != game.pot[1]))
-
-
-@inlined
 def can_pick_up_pair(game: State, setup: Setup, strategy: int) -> bool:
     """Whether the waiting pot is that of such a round, and `strategy` has a short cut."""
-    return bool(has_short_cuts(game, setup) & is_pair(game) & HAS_SHORT_CUT >> strategy & 1)
+    known = HAS_SHORT_CUT if game.pot[0] != game.pot[1] else HAS_SHORT_CUT & ~SORTED
+    return bool(has_short_cuts(game, setup) & (game.pot_size == 2) & known >> strategy & 1)
 
 
 @inlined

@@ -34,8 +34,8 @@ def write_piles(out: Array, sight: Sight, places: int) -> None:
         laid = laid_by(sight, seat)
         out[turn * places] = level[first_laid(sight, seat)]
         for index in range(1, min(laid, places)):
-            if sees_all or game.face_up[seat, index]:
-                out[turn * places + index] = level[card(game, seat, index - laid)]
+            is_shown = sees_all | game.face_up[seat, index]
+            out[turn * places + index] = level[card(game, seat, index - laid) * is_shown]
 
 
 @part(lambda rules: rules.players)

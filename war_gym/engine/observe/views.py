@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 
@@ -18,7 +17,6 @@ from war_gym.engine.compiler.spans import SPAN, span_caller
 from war_gym.engine.fetching import LATE_LINES, fetch_next_belief
 from war_gym.engine.game.laps import finish_laps
 from war_gym.engine.game.log import has_last_pot
-from war_gym.engine.game.pairs import is_pair
 from war_gym.engine.game.state import WAITING
 from war_gym.engine.game.strength import Strengths, strength_by_rank
 from war_gym.engine.observe.parts import PARTS, Part, with_needs
@@ -66,18 +64,25 @@ class View:
             yield self.layout(rules)[part.name], part.write(values, self)
 
 
+Stage = Fetch = Callable[[Array, Group, int], None]
 _WRITERS = {key: part.write for key, part in PARTS.items() if part.reads != "search"}
 
 
-def _caller(is_called: Callable[[Part], bool]) -> Callable[[Array, Any, Any], None]:
-    return span_caller({key: write for key, write in _WRITERS.items() if is_called(PARTS[key])})
+def _stage(is_called: Callable[[Part], bool], plain: bool, fetch: Fetch) -> Stage:
+    """A loop that has these writers work on each of a set of members."""
+    call = span_caller({key: write for key, write in _WRITERS.items() if is_called(PARTS[key])})
 
+    @compiled
+    def write_each(views: Array, group: Group, members: int) -> None:
+        setup, lens = group.tables.setups[0], group.lens
+        while members:
+            member, members = pop_lowest(members)
+            fetch(views, group, member)
+            game, belief = game_of(group, member), belief_of(group, member)
+            sight = Sight(game, group.seat, belief, setup, lens, group.scratch, member, plain)
+            call(views[member], lens.spans, sight)
 
-_EARLY, _FROM_LOG, _FROM_WORLDS, _LATE = range(4)
-_write_early = _caller(lambda part: part.reads != "log" and not part.is_late)
-_write_from_log = _caller(lambda part: part.reads == "log")
-_prepare_late = _caller(lambda part: part.is_late and part.reads == "belief")
-_write_late = _caller(lambda part: part.is_late and part.reads != "belief")
+    return write_each
 
 
 def _sources(keys: Iterable[str]) -> set[str]:
@@ -110,80 +115,58 @@ def make_lens(view: View, rules: Rules, deck: tuple[int, ...]) -> Array:
 def write_views(views: Array, group: Group) -> None:
     """Into rows of zeros, one for each member. The parts that read a search are left so."""
     scratch, group.scratch.guessed = group.scratch, 0
+    on_table = in_log = 0
     if len(scratch.worlds[0].top) == 2:
-        _write_plain_views(views, group)
-    _write_other_views(views, group)
+        on_table, in_log = _find_pairs(group)
+        _write_pairs(views, group, on_table)
+    _write_any(views, group, group.members & ~on_table)
+    if len(group.lens.logs_read):
+        _write_logged_pairs(views, group, in_log)
+        _write_any_logged(views, group, group.members & ~in_log)
     if len(group.lens.beliefs_read):
         finish_laps(scratch.blocks, scratch.worlds, group.tables.setups[0], scratch.guessed)
-        _read_worlds(views, group)
-        _finish_views(views, group)
+        _read_worlds(views, group, group.members)
+        _write_late(views, group, group.members)
 
 
-@compiled
-def _read_worlds(views: Array, group: Group) -> None:
-    members = group.members
-    while members:
-        member, members = pop_lowest(members)
-        _write(views, group, member, _FROM_WORLDS, False)
-
-
-@compiled
-def _finish_views(views: Array, group: Group) -> None:
-    members = group.members
-    while members:
-        member, members = pop_lowest(members)
-        if group.lens.remembers:
-            fetch_next_belief(group.tables.beliefs, group.indexes[member], LATE_LINES)
-        _write(views, group, member, _LATE, False)
-
-
-@compiled
-def _write_plain_views(views: Array, group: Group) -> None:
-    members = group.plain
-    while members:
-        member, members = pop_lowest(members)
-        _fetch_ahead(views, group, member)
-        _write(views, group, member, _EARLY, True)
-        _write(views, group, member, _FROM_LOG, True)
-
-
-@compiled
-def _write_other_views(views: Array, group: Group) -> None:
-    """A war shows in two views of rounds: on the table, then in the log. The rest is plain."""
+@inlined
+def _find_pairs(group: Group) -> tuple[int, int]:
+    on_table = in_log = group.plain
     members = group.members & ~group.plain
     while members:
         member, members = pop_lowest(members)
-        _fetch_ahead(views, group, member)
         game = game_of(group, member)
-        shows_rounds = len(group.lens.logs_read) > 0 and len(game.top) == 2
-        if shows_rounds and game.status == WAITING and is_pair(game):
-            _write(views, group, member, _EARLY, True)
-        else:
-            _write(views, group, member, _EARLY, False)
-        if shows_rounds and game.log.size == 2 and has_last_pot(game):
-            _write(views, group, member, _FROM_LOG, True)
-        else:
-            _write(views, group, member, _FROM_LOG, False)
+        on_table |= ((game.status == WAITING) & (game.pot_size == 2)) << member
+        if len(group.lens.logs_read):
+            in_log |= ((game.log.size == 2) & has_last_pot(game)) << member
+    return on_table, in_log
 
 
 @inlined
-def _write(views: Array, group: Group, member: int, stage: int, plain: bool) -> None:
-    game, belief, setup = game_of(group, member), belief_of(group, member), group.tables.setups[0]
-    sight = Sight(game, group.seat, belief, setup, group.lens, group.scratch, member, plain)
-    if stage == _EARLY:
-        if len(group.lens.beliefs_read):
-            clear_rows(views, member, member + 1)
-        _write_early(views[member], group.lens.spans, sight)
-    elif stage == _FROM_LOG:
-        _write_from_log(views[member], group.lens.spans, sight)
-    elif stage == _FROM_WORLDS:
-        _prepare_late(views[member], group.lens.spans, sight)
-    else:
-        _write_late(views[member], group.lens.spans, sight)
-
-
-@inlined
-def _fetch_ahead(views: Array, group: Group, member: int) -> None:
-    """See `fetching`. Here there is work enough between two requests."""
+def _begin_view(views: Array, group: Group, member: int) -> None:
     prefetch(views, member + WIDTH, 0, views.strides[0])
     prefetch(group.tables.games, group.indexes[member] + 2 * WIDTH, 0, 1)
+    if len(group.lens.beliefs_read):
+        clear_rows(views, member, member + 1)
+
+
+@inlined
+def _fetch_belief(_: Array, group: Group, member: int) -> None:
+    if group.lens.remembers:
+        fetch_next_belief(group.tables.beliefs, group.indexes[member], LATE_LINES)
+
+
+@inlined
+def _fetch_nothing(_: Array, group: Group, member: int) -> None:
+    pass
+
+
+_write_pairs, _write_any = (
+    _stage(lambda part: part.reads != "log" and not part.is_late, plain, _begin_view)
+    for plain in (True, False)
+)
+_write_logged_pairs, _write_any_logged = (
+    _stage(lambda part: part.reads == "log", plain, _fetch_nothing) for plain in (True, False)
+)
+_read_worlds = _stage(lambda part: part.is_late and part.reads == "belief", False, _fetch_nothing)
+_write_late = _stage(lambda part: part.is_late and part.reads != "belief", False, _fetch_belief)
