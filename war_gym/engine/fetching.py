@@ -8,7 +8,7 @@ from war_gym.engine.belief.tracking import Belief
 from war_gym.engine.compiler.columns import WIDTH
 from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.records import CACHE_LINE, Rows, offsets_of
-from war_gym.engine.compiler.rows import prefetch
+from war_gym.engine.compiler.rows import prefetch, prefetch_soon
 from war_gym.engine.game.decks import SMALL_RING
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import SHAPES, State
@@ -50,9 +50,10 @@ def fetch_next_bottoms(games: Rows[State], index: int, setup: Setup) -> None:
 def fetch_for_war(games: Rows[State], index: int, setup: Setup) -> None:
     """For a game that leaves the loops: what a war needs, and all that they would have fetched."""
     for line in _WAR_LINES:
-        prefetch(games, index, line, line + 1)
+        prefetch_soon(games, index, line, line + 1)
     fetch_next(games, index, DECK_0)
     fetch_next(games, index, DECK_1)
     fetch_next_bottoms(games, index, setup)
     if setup.logging:
+        prefetch_soon(games, index, LOG + CACHE_LINE, LOG + CACHE_LINE + 1)
         fetch_next(games, index, LOG)

@@ -18,7 +18,7 @@ from war_gym.engine.compiler.columns import WIDTH, from_set, least, read, to_set
 from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.lanes import store
 from war_gym.engine.compiler.records import Array, Rows
-from war_gym.engine.compiler.rows import prefetch
+from war_gym.engine.compiler.rows import prefetch, prefetch_soon
 from war_gym.engine.course import MOVING, Course, Report
 from war_gym.engine.fetching import (
     DECK_0,
@@ -137,7 +137,7 @@ def _fetch_others(
     while members:
         member, members = pop_lowest(members)
         fetch_for_war(games, member, setup)
-        prefetch(course.slots, first + member, 0, 1)
+        prefetch_soon(course.slots, first + member, 0, 1)
 
 
 @compiled

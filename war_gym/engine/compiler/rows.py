@@ -41,16 +41,22 @@ def row_start(builder: Any, rows: Any, index: Any) -> Any:
     return builder.gep(start, [builder.mul(index, builder.extract_value(rows, [STRIDES, 0]))])
 
 
-@primitive
-def prefetch(_: Any, array: Any, index: Any, first: Any, end: Any) -> Any:
-    """Ask for bytes `first` to `end` of `array[index]`. It is harmless past the end."""
+def _prefetcher(locality: int) -> Any:
+    @primitive
+    def ask(_: Any, array: Any, index: Any, first: Any, end: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+            start = row_start(builder, values[0], values[1])
+            kind = ir.FunctionType(ir.VoidType(), [start.type, INDEX, INDEX, INDEX])
+            function = builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind)
+            to_read, data = INDEX(0), INDEX(1)
+            with cgutils.for_range_slice(builder, *values[2:], INT(CACHE_LINE)) as (line, _):
+                builder.call(function, [builder.gep(start, [line]), to_read, INDEX(locality), data])
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        start = row_start(builder, values[0], values[1])
-        kind = ir.FunctionType(ir.VoidType(), [start.type, INDEX, INDEX, INDEX])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind)
-        to_read, second_level, data = INDEX(0), INDEX(2), INDEX(1)
-        with cgutils.for_range_slice(builder, values[2], values[3], INT(CACHE_LINE)) as (line, _):
-            builder.call(function, [builder.gep(start, [line]), to_read, second_level, data])
+        return types.void(array, types.int64, types.int64, types.int64), emit
 
-    return types.void(array, types.int64, types.int64, types.int64), emit
+    return ask
+
+
+# Each asks for bytes `first` to `end` of `array[index]`, and is harmless past the end. What is
+# wanted only later waits in the second cache, where it crowds nothing out of the first.
+prefetch, prefetch_soon = _prefetcher(2), _prefetcher(3)

@@ -140,8 +140,11 @@ def rewind(game: State) -> None:
 @compiled
 def rewind_rings(rings: Array, game: State) -> None:
     for seat in range(2):
-        straighten(game.straight, rings[seat], game.top[seat], SMALL_DECK)
-        copy_line(rings[seat], game.straight, 0)
+        if game.top[seat] <= SMALL_RING - SMALL_DECK:
+            copy_line(rings[seat], rings[seat], game.top[seat])
+        else:
+            straighten(game.straight, rings[seat], game.top[seat], SMALL_DECK)
+            copy_line(rings[seat], game.straight, 0)
 
 
 @inlined
