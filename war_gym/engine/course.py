@@ -53,7 +53,7 @@ class Course(NamedTuple):
 
 
 class Report(NamedTuple):
-    """An entry a game. The final ones hold only where a game has just ended."""
+    """An entry a game. The final ones hold only where a game was dealt again at once."""
 
     rewards: Array
     terminated: Array
@@ -64,4 +64,4 @@ class Report(NamedTuple):
     wars: Array
     final_rounds: Array
     final_wars: Array
-    final_views: Array  # of games that were dealt again at once
+    final_views: Array

@@ -19,7 +19,7 @@ from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.lanes import store
 from war_gym.engine.compiler.records import Array, Rows
 from war_gym.engine.compiler.rows import prefetch, prefetch_soon
-from war_gym.engine.course import MOVING, Course, Report
+from war_gym.engine.course import MOVING, OVER, READY, Course, Report
 from war_gym.engine.fetching import (
     DECK_0,
     DECK_1,
@@ -72,6 +72,7 @@ from war_gym.engine.game.strategies import (
     SORTED,
 )
 from war_gym.engine.game.wars import is_small_war
+from war_gym.engine.stages import begin
 
 _EVERYONE = (1 << WIDTH) - 1
 
@@ -121,8 +122,25 @@ def take_plain_steps(
     closed *= not plan.shaping_scale
     plain = closed & laid & ~(wars * setup.logging)
     _leave_open(games, course, first, moved & ~closed, laid | fought)
+    dealt, opened = _deal_again(tables, course, first, _EVERYONE & ~waiting if plan.by_round else 0)
     _count(games, course, report, first, closed)
-    return plain, closed, _EVERYONE & ~moved, moved & ~closed
+    return plain, closed | opened, _EVERYONE & ~moved & ~dealt, (moved | dealt) & ~closed & ~opened
+
+
+@compiled
+def _deal_again(tables: Tables, course: Course, first: int, members: int) -> tuple[int, int]:
+    """Where a step is a round. Return the games dealt, and those whose first pot waits."""
+    dealt = opened = 0
+    while members:
+        member, members = pop_lowest(members)
+        index, slot = first + member, course.slots[first + member]
+        if slot.stage == OVER:
+            begin(tables, course, index)
+            fight_watched(tables.games[index], tables.beliefs[index], tables.setups[0])
+            dealt |= 1 << member
+            if tables.games[index].status == WAITING:
+                slot.stage, opened = READY, opened | 1 << member
+    return dealt, opened
 
 
 @inlined

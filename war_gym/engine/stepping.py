@@ -10,7 +10,6 @@ from war_gym.engine.compiler.rows import clear_rows
 from war_gym.engine.course import (
     ACT,
     MOVING,
-    OPENING,
     OVER,
     READY,
     RESET,
@@ -24,21 +23,17 @@ from war_gym.engine.course import (
 from war_gym.engine.flow import (
     advance,
     place_card,
-    start,
 )
-from war_gym.engine.game.chance import SEATING, below, draw
-from war_gym.engine.game.decks import pot_waiting, seat_count
 from war_gym.engine.game.orders import arrange
 from war_gym.engine.game.placing import is_forced
-from war_gym.engine.game.rounds import end_in_draw, stall
+from war_gym.engine.game.rounds import end_in_draw
 from war_gym.engine.game.setup import Setup
-from war_gym.engine.game.state import DRAW, STALLED, UNKNOWN, WAITING, State
+from war_gym.engine.game.state import STALLED, UNKNOWN, WAITING, State
 from war_gym.engine.game.strategies import ASK, RANDOM, SMF
-from war_gym.engine.game.strength import deck_strength
-from war_gym.engine.game.verdicts import STOPPED, WON, is_terminal, score, verdict
 from war_gym.engine.observe.sight import Group, Scratch
 from war_gym.engine.observe.views import write_views
 from war_gym.engine.plain_steps import can_take_plain_steps, take_plain_steps
+from war_gym.engine.stages import begin, close_step
 
 
 @staged_kernel
@@ -113,7 +108,7 @@ def _take_step(tables: Tables, course: Course, report: Report, call: int, index:
         report.rounds[index], report.wars[index] = game.rounds, game.wars
         return True  # a partial reset only shows the other slots
     if slot.stage == UNDEALT:
-        _begin(tables, course, index)
+        begin(tables, course, index)
     while True:
         advance(game, beliefs, setup, strategy)
         forced = plan.by_card and game.status == WAITING and is_forced(game)
@@ -122,7 +117,7 @@ def _take_step(tables: Tables, course: Course, report: Report, call: int, index:
         if not forced:
             break
         strategy = SMF
-    _close_step(game, setup, plan, slot, report, index)
+    close_step(game, setup, plan, slot, report, index)
     report.rounds[index], report.wars[index] = game.rounds, game.wars
     return True
 
@@ -160,55 +155,3 @@ def _waits_for_opponent(game: State, plan: Plan, slot: Slot, forced: bool) -> bo
     if game.status != WAITING or (plan.by_round and game.rounds != slot.shown_round):
         return False
     return game.taker != 0 or (forced and plan.followed and game.announced != game.rounds)
-
-
-@compiled
-def _begin(tables: Tables, course: Course, index: int) -> None:
-    game, setup = tables.games[index], tables.setups[0]
-    plan, slot = course.plans[0], course.slots[index]
-    start(game, tables.beliefs[index], setup, slot.seed, slot.next_number)
-    slot.stage, slot.steps, slot.shown_round, slot.chosen = OPENING, 0, 0, 0
-    slot.next_number += slot.stride
-    game.strategy[0] = ASK
-    for seat in range(1, seat_count(game, setup)):
-        game.player[seat] = below(draw(game.key, SEATING, seat), len(course.pool))
-        game.strategy[seat] = ASK if plan.by_round else course.pool[game.player[seat]]
-    course.opponents[index] = course.pool[game.player[1]]
-    if plan.shaping_scale:
-        slot.strength = slot.dealt_strength = _own_strength(game, plan)
-        for seat in range(1, seat_count(game, setup)):
-            slot.dealt_strength += deck_strength(game, seat, plan.strength)
-
-
-@inlined
-def _close_step(
-    game: State, setup: Setup, plan: Plan, slot: Slot, report: Report, index: int
-) -> None:
-    """Reward the step, and move the episode to its next stage."""
-    moved, slot.stage = slot.stage == MOVING, READY
-    if moved and plan.shaping_scale:
-        gain = _own_strength(game, plan) - slot.strength
-        report.rewards[index] = plan.shaping_scale * gain / slot.dealt_strength
-        slot.strength += gain
-    if plan.by_round and game.status == DRAW and game.rounds != slot.shown_round:
-        stall(game, setup)  # a drawn round is a step like any other
-    slot.steps += moved
-    over, cut = (game.status != WAITING) & (game.status != STALLED), slot.steps == plan.max_steps
-    if not (moved and (over or cut)):
-        return
-    decided = verdict(game, 0, plan.limit_is_draw) if over else STOPPED
-    report.terminated[index], report.won[index] = is_terminal(decided), decided == WON
-    report.truncated[index], report.ended[index] = cut or decided == STOPPED, True
-    report.final_rounds[index], report.final_wars[index] = game.rounds, game.wars
-    if not plan.shaping_scale:
-        report.rewards[index] = score(decided)
-    slot.stage = UNDEALT if plan.redeal_at_once else OVER
-
-
-@compiled
-def _own_strength(game: State, plan: Plan) -> int:
-    """The strength of seat 0's deck, and of the pot if it waits for seat 0."""
-    strength = deck_strength(game, 0, plan.strength)
-    for index in range(pot_waiting(game) * (game.taker == 0)):
-        strength += plan.strength[game.pot[index]]
-    return strength

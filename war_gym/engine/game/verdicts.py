@@ -10,10 +10,9 @@ UNDECIDED, WON, LOST, DRAWN, STOPPED = range(5)
 @inlined
 def verdict(game: State, seat: int, limit_is_draw: bool) -> int:
     """A seat without cards has lost, whatever becomes of the others."""
-    if game.size[seat] + pile_size(game, seat) == 0:
-        return LOST
-    if seat == winner(game):
-        return WON
+    has_lost = game.size[seat] + pile_size(game, seat) == 0
+    if has_lost | (seat == winner(game)):
+        return WON + (LOST - WON) * has_lost  # a branch here would be wrongly guessed half the time
     if game.status == LIMIT:
         return DRAWN if limit_is_draw else STOPPED
     return DRAWN if game.status == DRAW else UNDECIDED

@@ -5,7 +5,7 @@ import numpy as np
 from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.records import Array
 from war_gym.engine.game.decks import card
-from war_gym.engine.game.log import has_last_pot, logged_card
+from war_gym.engine.game.log import logged_card
 from war_gym.engine.observe.parts import part
 from war_gym.engine.observe.sight import Sight, first_laid, laid_by
 from war_gym.engine.observe.table import write_piles
@@ -49,12 +49,12 @@ def whole_piles(out: Array, sight: Sight) -> None:
 
 @part(1, reads="log")
 def my_last_pot(out: Array, sight: Sight) -> None:
-    out[0] = _has_last_pot(sight) & (sight.game.log.taker == sight.seat)
+    out[0] = sight.game.log.taker == sight.seat
 
 
 @part(1, reads="log")
 def shuffled(out: Array, sight: Sight) -> None:
-    out[0] = _has_last_pot(sight) & sight.game.log.shuffled
+    out[0] = sight.game.log.shuffled
 
 
 @part(pot_places, reads="log")
@@ -86,11 +86,6 @@ def put_under(out: Array, sight: Sight) -> None:
 
 
 @inlined
-def _has_last_pot(sight: Sight) -> bool:
-    return sight.plain or has_last_pot(sight.game)
-
-
-@inlined
 def _cards_followed(sight: Sight) -> int:
     log = sight.game.log
-    return log.size if _has_last_pot(sight) and not log.shuffled else 0
+    return log.size * (not log.shuffled)

@@ -36,7 +36,8 @@ def part(
     """Declare a part, named after its writer unless `name` is given.
 
     The writer is `write(out, sight)`, and is compiled. One that reads a search is NumPy code
-    instead: `write(values, view)` returns a row for each row of action values.
+    instead: `write(values, view)` returns a row for each row of action values. One that reads the
+    log is called only if that holds the last round's pot.
     """
 
     def declare(write: Function) -> Function:

@@ -115,14 +115,13 @@ def make_lens(view: View, rules: Rules, deck: tuple[int, ...]) -> Array:
 def write_views(views: Array, group: Group) -> None:
     """Into rows of zeros, one for each member. The parts that read a search are left so."""
     scratch, group.scratch.guessed = group.scratch, 0
-    on_table = in_log = 0
+    pairs, logged, logged_pairs = _sort_out(group)
     if len(scratch.worlds[0].top) == 2:
-        on_table, in_log = _find_pairs(group)
-        _write_pairs(views, group, on_table)
-    _write_any(views, group, group.members & ~on_table)
+        _write_pairs(views, group, pairs)
+    _write_any(views, group, group.members & ~pairs)
     if len(group.lens.logs_read):
-        _write_logged_pairs(views, group, in_log)
-        _write_any_logged(views, group, group.members & ~in_log)
+        _write_logged_pairs(views, group, logged_pairs)
+        _write_any_logged(views, group, logged & ~logged_pairs)
     if len(group.lens.beliefs_read):
         finish_laps(scratch.blocks, scratch.worlds, group.tables.setups[0], scratch.guessed)
         _read_worlds(views, group, group.members)
@@ -130,16 +129,19 @@ def write_views(views: Array, group: Group) -> None:
 
 
 @inlined
-def _find_pairs(group: Group) -> tuple[int, int]:
-    on_table = in_log = group.plain
+def _sort_out(group: Group) -> tuple[int, int, int]:
+    """The members with a pair on the table, with a last pot in the log, and with a pair there."""
+    pairs = logged = logged_pairs = group.plain
     members = group.members & ~group.plain
     while members:
         member, members = pop_lowest(members)
         game = game_of(group, member)
-        on_table |= ((game.status == WAITING) & (game.pot_size == 2)) << member
+        if len(game.top) == 2:
+            pairs |= ((game.status == WAITING) & (game.pot_size == 2)) << member
         if len(group.lens.logs_read):
-            in_log |= ((game.log.size == 2) & has_last_pot(game)) << member
-    return on_table, in_log
+            logged |= has_last_pot(game) << member
+            logged_pairs |= (game.log.size == 2) << member
+    return pairs, logged, logged & logged_pairs
 
 
 @inlined
