@@ -108,7 +108,7 @@ def pick_up_pair(
     put_pair_under(game, taker, high, low, loser_first)
 
 
-@compiled
+@inlined
 def fight_watched(game: State, beliefs: Rows[Belief], setup: Setup) -> None:
     fight_quickly(game, setup)
     if game.status == WAITING:

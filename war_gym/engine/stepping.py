@@ -53,8 +53,6 @@ def step(
         _clear(report, span[0], span[1])
     for first in range(span[0], span[1], len(room.worlds)):
         end = min(first + len(room.worlds), span[1])
-        if call != RESUME and not len(course.lenses[0].beliefs_read):
-            clear_rows(views, first, end)
         plain, shown, fresh, begun = 0, 0, (1 << end - first) - 1, 0
         if tries_plain and end - first == WIDTH:
             plain, shown, fresh, begun = take_plain_steps(tables, course, report, room.heads, first)
@@ -91,7 +89,7 @@ def _keep_final_views(report: Report, views: Array, first: int, ended: int) -> N
         member, ended = pop_lowest(ended)
         final, view = report.final_views[first + member], views[first + member]
         for place in range(len(view)):
-            final[place], view[place] = view[place], 0
+            final[place] = view[place]
 
 
 @inlined

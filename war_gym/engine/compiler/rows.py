@@ -6,9 +6,12 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.memory import DATA, STRIDES, check_bounds
 from war_gym.engine.compiler.primitives import INDEX, INT, load_from, primitive, store_in
-from war_gym.engine.compiler.records import CACHE_LINE
+from war_gym.engine.compiler.records import CACHE_LINE, Array
+
+_FLOATS = CACHE_LINE // 4
 
 
 @primitive
@@ -31,21 +34,45 @@ def clear_rows(_: Any, array: Any, first: Any, end: Any) -> Any:
         rows, start, stop = values
         check_bounds(context, builder, rows, builder.sub(stop, INT(1)))
         size = builder.mul(builder.sub(stop, start), builder.extract_value(rows, [STRIDES, 0]))
-        cgutils.memset(builder, row_start(builder, rows, start), size, 0)
+        cgutils.memset(builder, row_start(builder, array, rows, start), size, 0)
 
     return (types.void(array, types.int64, types.int64), emit) if array.layout == "C" else None
 
 
-def row_start(builder: Any, rows: Any, index: Any) -> Any:
+@primitive
+def _clear_line(_: Any, row: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        store_in(context, builder, row, *values, ir.VectorType(ir.FloatType(), _FLOATS)(None))
+
+    return types.void(row, types.int64), emit
+
+
+@inlined
+def clear_floats(row: Array) -> None:
+    """`row[:] = 0` for float32. Other work cannot overlap with `memset`, and can with this."""
+    if len(row) < _FLOATS:
+        clear_rows(row, 0, len(row))
+        return
+    index, last = 0, len(row) - _FLOATS
+    _clear_line(row, index)
+    while index < last:
+        index = min(index + _FLOATS, last)
+        _clear_line(row, index)
+
+
+def row_start(builder: Any, kind: Any, rows: Any, index: Any) -> Any:
     start = builder.bitcast(builder.extract_value(rows, DATA), cgutils.voidptr_t)
-    return builder.gep(start, [builder.mul(index, builder.extract_value(rows, [STRIDES, 0]))])
+    stride = builder.extract_value(rows, [STRIDES, 0])
+    if kind.ndim == 1 and isinstance(kind.dtype, types.Record):
+        stride = INT(kind.dtype.size)  # a constant is folded into each address
+    return builder.gep(start, [builder.mul(index, stride)])
 
 
 def _prefetcher(locality: int) -> Any:
     @primitive
     def ask(_: Any, array: Any, index: Any, first: Any, end: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-            start = row_start(builder, values[0], values[1])
+            start = row_start(builder, array, values[0], values[1])
             kind = ir.FunctionType(ir.VoidType(), [start.type, INDEX, INDEX, INDEX])
             function = builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind)
             to_read, data = INDEX(0), INDEX(1)

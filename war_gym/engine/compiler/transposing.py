@@ -46,7 +46,7 @@ def _blocks(context: Any, builder: Any, signature: Any, values: Any) -> Iterator
     """For each eight fields: the addresses of their columns, and where each record has them."""
     columns, records, offset = values
     check_bounds(context, builder, records, INT(WIDTH - 1))
-    start = builder.gep(row_start(builder, records, INT(0)), [offset])
+    start = builder.gep(row_start(builder, signature.args[1], records, INT(0)), [offset])
     stride = signature.args[1].dtype.size
     for first in range(0, signature.args[0].shape[0], SIDE):
         rows = (item_address(context, builder, columns, [INT(first + at)]) for at in range(SIDE))

@@ -9,7 +9,7 @@ from itertools import chain, product, zip_longest
 import numpy as np
 
 from war_gym.engine.compiler.jit import compiled, inlined
-from war_gym.engine.compiler.lanes import LANES, equal, flags, load, permute, store
+from war_gym.engine.compiler.lanes import LANES, choose, equal, flags, load, permute, store
 from war_gym.engine.compiler.records import Array
 from war_gym.engine.game.chance import POT, draw, shuffle_vector
 from war_gym.engine.game.decks import card, load_around, place, store_around
@@ -78,8 +78,8 @@ def fight_war(game: State, setup: Setup) -> bool:
     if (card_0 == card_1) | (min(laid_0, laid_1) < enough) | (pile > LANES):
         return False
     taker, top_0, top_1 = int(card_1 > card_0), place(game, 0, laid_0), place(game, 1, laid_1)
-    store(game.pot, 0, cards_1 if taker else cards_0)
-    store(game.pot, laid_1 if taker else laid_0, cards_0 if taker else cards_1)
+    store(game.pot, 0, choose(-taker, cards_1, cards_0))
+    store(game.pot, laid_0 + (laid_1 - laid_0) * taker, choose(-taker, cards_0, cards_1))
     store(game.face_up[0], 0, flags(faces | 1 << laid_0 - 1))
     store(game.face_up[1], 0, flags(faces | 1 << laid_1 - 1))
     game.top[0], game.top[1], game.laid[0], game.laid[1] = top_0, top_1, laid_0, laid_1

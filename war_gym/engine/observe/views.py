@@ -12,7 +12,7 @@ from war_gym.engine.compiler.columns import WIDTH
 from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.lanes import LANES
 from war_gym.engine.compiler.records import Array, dtype_of
-from war_gym.engine.compiler.rows import clear_rows, prefetch
+from war_gym.engine.compiler.rows import clear_floats, prefetch
 from war_gym.engine.compiler.spans import SPAN, span_caller
 from war_gym.engine.fetching import LATE_LINES, fetch_next_belief
 from war_gym.engine.game.laps import finish_laps
@@ -113,7 +113,7 @@ def make_lens(view: View, rules: Rules, deck: tuple[int, ...]) -> Array:
 
 @inlined
 def write_views(views: Array, group: Group) -> None:
-    """Into rows of zeros, one for each member. The parts that read a search are left so."""
+    """A row for each member. The parts that read a search are left as zeros."""
     scratch, group.scratch.guessed = group.scratch, 0
     pairs, logged, logged_pairs = _sort_out(group)
     if len(scratch.worlds[0].top) == 2:
@@ -148,8 +148,7 @@ def _sort_out(group: Group) -> tuple[int, int, int]:
 def _begin_view(views: Array, group: Group, member: int) -> None:
     prefetch(views, member + WIDTH, 0, views.strides[0])
     prefetch(group.tables.games, group.indexes[member] + 2 * WIDTH, 0, 1)
-    if len(group.lens.beliefs_read):
-        clear_rows(views, member, member + 1)
+    clear_floats(views[member])
 
 
 @inlined
