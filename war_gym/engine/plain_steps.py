@@ -62,7 +62,7 @@ from war_gym.engine.game.pairs import (
 )
 from war_gym.engine.game.placing import strategies_for_pairs
 from war_gym.engine.game.setup import Setup
-from war_gym.engine.game.state import PLAYING, WAITING, State
+from war_gym.engine.game.state import PLAYING, WAITING, WIN, State
 from war_gym.engine.game.strategies import (
     BY_CHANCE,
     HAS_SHORT_CUT,
@@ -72,7 +72,7 @@ from war_gym.engine.game.strategies import (
     SORTED,
 )
 from war_gym.engine.game.wars import is_small_war
-from war_gym.engine.stages import begin
+from war_gym.engine.stages import begin, close_step
 
 _EVERYONE = (1 << WIDTH) - 1
 
@@ -121,10 +121,22 @@ def take_plain_steps(
 
     closed *= not plan.shaping_scale
     plain = closed & laid & ~(wars * setup.logging)
-    _leave_open(games, course, first, moved & ~closed, laid | fought)
+    won = 0 if plan.redeal_at_once else moved & having(heads, STATUS, WIN)
+    _close_each(tables, course, report, first, won)
+    _leave_open(games, course, first, moved & ~closed & ~won, laid | fought)
     dealt, opened = _deal_again(tables, course, first, _EVERYONE & ~waiting if plan.by_round else 0)
     _count(games, course, report, first, closed)
-    return plain, closed | opened, _EVERYONE & ~moved & ~dealt, (moved | dealt) & ~closed & ~opened
+    begun, closed = moved | dealt, closed | won | opened
+    return plain, closed, _EVERYONE & ~begun, begun & ~closed
+
+
+@compiled
+def _close_each(tables: Tables, course: Course, report: Report, first: int, members: int) -> None:
+    while members:
+        member, members = pop_lowest(members)
+        index, slot = first + member, course.slots[first + member]
+        slot.stage = MOVING
+        close_step(tables.games[index], tables.setups[0], course.plans[0], slot, report, index)
 
 
 @compiled

@@ -13,7 +13,8 @@ from war_gym.limits import MAX_CARDS
 from war_gym.rules import LOWEST_RANK, Rules
 
 LONGEST_PILE = 33
-_SIGNS = np.array([-1, 1, 0, 0], np.float32)  # the other's card, mine, and either in a shuffle
+_FLAGS = np.array([0, 1], np.float32)  # quicker than a conversion
+_SIGNS = np.array([1, -1, 0, 0], np.float32)  # my card, the other's, and either in a shuffle
 _SHARES = 1 / np.arange(1, MAX_CARDS + 1, dtype=np.float32)
 
 
@@ -49,31 +50,28 @@ def whole_piles(out: Array, sight: Sight) -> None:
 
 @part(1, reads="log")
 def my_last_pot(out: Array, sight: Sight) -> None:
-    out[0] = sight.game.log.taker == sight.seat
+    out[0] = _FLAGS[sight.game.log.taker ^ sight.seat ^ 1]
 
 
 @part(1, reads="log")
 def shuffled(out: Array, sight: Sight) -> None:
-    out[0] = sight.game.log.shuffled
+    out[0] = _FLAGS[int(sight.game.log.shuffled)]
 
 
 @part(pot_places, reads="log")
 def order(out: Array, sight: Sight) -> None:
     """1 / k for the kth card of the viewer's pile, and -1 / k for the kth of the other."""
     log = sight.game.log
+    takers_pile, took = log.laid[log.taker] + 0, log.taker ^ sight.seat  # 0 if the viewer did
     if sight.plain:
-        mine_first = (logged_card(sight.game, 0)[2] ^ log.taker) == sight.seat
-        out[0], out[1] = (
-            _SIGNS[mine_first + 2 * log.shuffled],
-            _SIGNS[1 - mine_first + 2 * log.shuffled],
-        )
+        first = logged_card(sight.game, 0)[2] ^ took | 2 * log.shuffled
+        out[0], out[1] = _SIGNS[first], _SIGNS[first ^ 1]
         return
-    takers_pile, is_mine = log.laid[log.taker & 1] + 0, int(log.taker == sight.seat)
     for slot in range(min(_cards_followed(sight), len(out))):
         place = logged_card(sight.game, slot)[2]
         is_others = place >= takers_pile
         nth = place - takers_pile * is_others
-        out[slot] = _SIGNS[is_mine ^ is_others] * _SHARES[nth]
+        out[slot] = _SIGNS[took ^ is_others] * _SHARES[nth]
 
 
 @part(pot_places, reads="log")
