@@ -18,7 +18,7 @@ from war_gym.engine.compiler.columns import WIDTH, from_set, least, read, to_set
 from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.lanes import store
 from war_gym.engine.compiler.records import Array, Rows
-from war_gym.engine.compiler.rows import prefetch, prefetch_soon
+from war_gym.engine.compiler.rows import prefetch_soon
 from war_gym.engine.course import MOVING, OVER, READY, Course, Report
 from war_gym.engine.fetching import (
     DECK_0,
@@ -122,10 +122,10 @@ def take_plain_steps(
     closed *= not plan.shaping_scale
     plain = closed & laid & ~(wars * setup.logging)
     won = 0 if plan.redeal_at_once else moved & having(heads, STATUS, WIN)
-    _close_each(tables, course, report, first, won)
     _leave_open(games, course, first, moved & ~closed & ~won, laid | fought)
     dealt, opened = _deal_again(tables, course, first, _EVERYONE & ~waiting if plan.by_round else 0)
     _count(games, course, report, first, closed)
+    _close_each(tables, course, report, first, won)
     begun, closed = moved | dealt, closed | won | opened
     return plain, closed, _EVERYONE & ~begun, begun & ~closed
 
@@ -366,7 +366,5 @@ def _count(games: Rows[State], course: Course, report: Report, first: int, membe
     for member in range(WIDTH):
         game, index = games[member], first + member
         report.rounds[index], report.wars[index] = game.rounds, game.wars
-    for counts in (report.rounds, report.wars):
-        prefetch(counts, first + WIDTH, 0, 8 * WIDTH)
     for member in range(WIDTH if course.plans[0].max_steps else 0):
         course.slots[first + member].steps += members >> member & 1

@@ -140,7 +140,9 @@ def rewind(game: State) -> None:
 @compiled
 def rewind_rings(rings: Array, game: State) -> None:
     for seat in range(2):
-        if game.top[seat] <= SMALL_RING - SMALL_DECK:
+        if game.size[0] + game.size[1] <= LANES:
+            store(rings[seat], 0, load_around(rings[seat], game.top[seat]))
+        elif game.top[seat] <= SMALL_RING - SMALL_DECK:
             copy_line(rings[seat], rings[seat], game.top[seat])
         else:
             straighten(game.straight, rings[seat], game.top[seat], SMALL_DECK)
