@@ -33,6 +33,7 @@ from war_gym.rules import Rules
 
 Step = Literal["pot", "card", "round"]
 OneStep = tuple[Array, float, bool, bool, int, int]  # view, reward, the two flags, rounds, wars
+_FLOAT = np.dtype(np.float32)
 _REPORTED = (*map(np.dtype, (np.float64, *[np.bool_] * 4, np.int64, np.int64)),)  # as in `Report`
 
 
@@ -135,19 +136,24 @@ class EpisodeBatch(Batch):
         self._course.actions[...] = actions
         return self._run(ACT, opponents)
 
-    def step_one(self, action: int, opponents: Opponents) -> OneStep:
+    def deal_one(self, opponents: Opponents) -> Array:
+        """`deal` for a batch of one game. Like `step_one`, it fills the same report each time."""
+        self._slots["stage"][0] = UNDEALT
+        return self.step_one(0, opponents, RESET)[0]
+
+    def step_one(self, action: int, opponents: Opponents, call: int = ACT) -> OneStep:
         """`step` for a batch of one game, whose time would otherwise go on calls and on NumPy."""
         self.report, (actions, rewards, terminated, truncated, rounds, wars) = self._single
-        actions[0], views = action, np.empty(self._views_shape, np.float32)
+        actions[0], views = action, np.empty(self._views_shape, _FLOAT)
         held = self._kernel(
-            self._tables, self._course, self.report, self._scratches[0], views, ACT, (0, 1)
+            self._tables, self._course, self.report, self._scratches[0], views, call, (0, 1)
         )
         if held or self._needs_more:
             self._finish(views, held, opponents)
         return views[0], rewards[0], terminated[0], truncated[0], rounds[0], wars[0]
 
     def _run(self, call: int, opponents: Opponents) -> Array:
-        views, self.report = np.empty(self._views_shape, np.float32), self._new_report()
+        views, self.report = np.empty(self._views_shape, _FLOAT), self._new_report()
         held = self._advance(views, call)
         if held or self._needs_more:
             self._finish(views, held, opponents)

@@ -120,17 +120,16 @@ class Episodes:
         """Have each slot start on all the games of its own seed, as a single environment does."""
         self.batch.sequence(slots, seeds, 0, 1)
 
-    def deal(self, decks: list[list[int]] | None, slots: Array) -> Array:
-        """Deal the next game in `slots`, and return every slot's view."""
-        batch = self.batch
+    def deal(self, decks: list[list[int]] | None, slots: Array | None) -> Array:
+        """Deal in `slots` and return every view; or with None, a single environment's own."""
+        batch, seating = self.batch, self.seating
         self.started = False  # an opponent that raises leaves the games part way
-        if decks is None:
-            views = batch.deal(slots, self.seating)
-        else:
-            try:
+        try:
+            if decks is not None:
                 batch.give_decks(decks)
-                views = batch.deal(slots, self.seating)
-            finally:
+            views = batch.deal_one(seating) if slots is None else batch.deal(slots, seating)
+        finally:
+            if decks is not None:
                 batch.give_decks(None)
         self.started = True
         return views

@@ -101,13 +101,13 @@ class WarEnv(Adaptor, Seeded, gymnasium.Env[Array, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         """Deal the next game, or the first of `seed`. Return the observation and the info."""
-        decks, slots = env_decks(options, self.rules), self.episodes.batch.everyone
+        decks = env_decks(options, self.rules)
         if (seed := self._begin_sequence(seed)) is not None:
-            self.episodes.seed(seed, slots)
-        views = self.episodes.deal(decks, slots)
+            self.episodes.seed(seed, self.episodes.batch.everyone)
+        view = self.episodes.deal(decks, None)
         self._over, report = False, self.episodes.report
         info = {"rounds": report.rounds.item(), "wars": report.wars.item()}
-        return views[0], info if self._plain else self._complete(info)
+        return view, info if self._plain else self._complete(info)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         """Play `action`. Return the observation, reward, terminated, truncated and info."""
