@@ -5,10 +5,12 @@ group asks for a line or two. Nothing here changes a result.
 """
 
 from war_gym.engine.belief.tracking import Belief
+from war_gym.engine.compiler.bits import pop_lowest
 from war_gym.engine.compiler.columns import WIDTH
-from war_gym.engine.compiler.jit import inlined
+from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.records import CACHE_LINE, Rows, offsets_of
 from war_gym.engine.compiler.rows import prefetch, prefetch_soon
+from war_gym.engine.course import Slot
 from war_gym.engine.game.decks import SMALL_RING
 from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import SHAPES, State
@@ -46,14 +48,17 @@ def fetch_next_bottoms(games: Rows[State], index: int, setup: Setup) -> None:
         fetch_next(games, index, DECK_1 + CACHE_LINE)
 
 
-@inlined
-def fetch_for_war(games: Rows[State], index: int, setup: Setup) -> None:
-    """For a game that leaves the loops: what a war needs, and all that they would have fetched."""
-    for line in _WAR_LINES:
-        prefetch_soon(games, index, line, line + 1)
-    fetch_next(games, index, DECK_0)
-    fetch_next(games, index, DECK_1)
-    fetch_next_bottoms(games, index, setup)
-    if setup.logging:
-        prefetch_soon(games, index, LOG + CACHE_LINE, LOG + CACHE_LINE + 1)
-        fetch_next(games, index, LOG)
+@compiled
+def fetch_for_wars(games: Rows[State], slots: Rows[Slot], setup: Setup, members: int) -> None:
+    """For games that leave the loops: what a war needs, and all that they would have fetched."""
+    while members:
+        member, members = pop_lowest(members)
+        for line in _WAR_LINES:
+            prefetch_soon(games, member, line, line + 1)
+        prefetch_soon(slots, member, 0, 1)
+        fetch_next(games, member, DECK_0)
+        fetch_next(games, member, DECK_1)
+        fetch_next_bottoms(games, member, setup)
+        if setup.logging:
+            prefetch_soon(games, member, LOG + CACHE_LINE, LOG + CACHE_LINE + 1)
+            fetch_next(games, member, LOG)

@@ -31,8 +31,8 @@ from war_gym.engine.game.setup import Setup
 from war_gym.engine.game.state import STALLED, UNKNOWN, WAITING, State
 from war_gym.engine.game.strategies import ASK, RANDOM, SMF
 from war_gym.engine.observe.sight import Group, Scratch
-from war_gym.engine.observe.views import write_views
-from war_gym.engine.plain_steps import can_take_plain_steps, take_plain_steps
+from war_gym.engine.observe.writing import write_views
+from war_gym.engine.plain.steps import can_take_plain_steps, take_plain_steps
 from war_gym.engine.stages import begin, close_step
 
 

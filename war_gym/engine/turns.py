@@ -10,7 +10,7 @@ from war_gym.engine.game.state import WAITING
 from war_gym.engine.game.strategies import ACTION_COUNT, ASK, SMF
 from war_gym.engine.game.verdicts import STOPPED, is_terminal, score, verdict
 from war_gym.engine.observe.sight import Group, Lens, Scratch
-from war_gym.engine.observe.views import write_views
+from war_gym.engine.observe.writing import write_views
 from war_gym.rules import LOWEST_RANK
 
 

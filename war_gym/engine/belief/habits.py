@@ -1,10 +1,10 @@
 """What a seat's pick-ups, which everyone sees, say of its strategy."""
 
 from war_gym.engine.compiler.bits import count_bits, lowest_bit
-from war_gym.engine.compiler.columns import from_set, read, where, write
+from war_gym.engine.compiler.columns import from_set, read, where
 from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.game.chance import HABIT, below, draw
-from war_gym.engine.game.heads import FITS_ALL, FITS_LAST, FITS_PLAIN, Heads
+from war_gym.engine.game.heads import FITS_ALL, FITS_LAST, FITS_PLAIN, Heads, change
 from war_gym.engine.game.pairs import actions_matching_pair
 from war_gym.engine.game.state import State
 from war_gym.engine.game.strategies import ORDERED, RANDOM
@@ -46,12 +46,8 @@ def guess_habit(game: State, seat: int, key: int) -> int:
 @inlined
 def note_pairs(heads: Heads, seat: int, members: int, turned: int, shuffled: int) -> None:
     """`note_habit` for the pairs that a seat takes in these games of `heads`."""
-    ordered = where(
-        from_set(turned), actions_matching_pair(1, False), actions_matching_pair(0, False)
-    )
-    matches, fields = where(from_set(shuffled), 1 << RANDOM, ordered), heads.fields
-    write(
-        fields[FITS_LAST + seat], where(from_set(members), matches, read(fields[FITS_LAST + seat]))
-    )
+    high_first, low_first = actions_matching_pair(0, False), actions_matching_pair(1, False)
+    matches = where(from_set(shuffled), 1 << RANDOM, where(from_set(turned), low_first, high_first))
+    change(heads, FITS_LAST + seat, from_set(members), matches)
     for field in (FITS_PLAIN + seat, FITS_ALL + seat):
-        write(fields[field], read(fields[field]) & (matches | from_set(~members)))
+        change(heads, field, from_set(members), read(heads.fields[field]) & matches)

@@ -2,7 +2,7 @@
 
 from war_gym.engine.belief.tracking import Belief, learn
 from war_gym.engine.compiler.jit import compiled, inlined
-from war_gym.engine.compiler.lanes import blend, equal, join, load, repeat, store
+from war_gym.engine.compiler.lanes import blend, join, load, nonzero, repeat, store
 from war_gym.engine.game.chance import swap
 from war_gym.engine.game.decks import place
 from war_gym.engine.game.pairs import lost_pots
@@ -26,16 +26,15 @@ def watch_pair_wait(belief: Belief, high: int, low: int) -> None:
 @inlined
 def watch_pairs(belief: Belief, game: State, count: int) -> None:
     """`watch_pair` for the last few rounds of a tidy game, once they are laid."""
-    top, nothing = game.top[0] - count, repeat(0)
+    top = game.top[0] - count
     for seat in range(2):
         cards, last = belief.cards[seat], top + count - 1
-        joined = ~equal(load(belief.joined[seat], top), nothing)
-        if (equal(load(cards, top), nothing) | joined & joined << 1) & (2 << count) - 1:
+        joined = nonzero(load(belief.joined[seat], top))
+        if (~nonzero(load(cards, top)) | joined & joined << 1) & (2 << count) - 1:
             _see_each(belief, game, seat, count)
         else:  # all are known, and at most shuffled in pairs: one that is cut leaves its other card
-            cards[last + 1] += (cards[last] + 0 - game.cards[seat, last]) * (
-                joined >> count - 1 & 1
-            )
+            is_cut = joined >> count - 1 & 1
+            cards[last + 1] += (cards[last] + 0 - game.cards[seat, last]) * is_cut
 
 
 @compiled

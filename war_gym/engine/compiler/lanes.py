@@ -22,6 +22,7 @@ from war_gym.engine.compiler.primitives import (
 )
 
 LANES = 16
+HALF = LANES // 2
 _VECTOR = ir.VectorType(ir.IntType(8), LANES)
 
 
@@ -45,7 +46,7 @@ def load_half(_: Any, row: Any, index: Any) -> Any:
     """Eight bytes, as a number."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        half = ir.VectorType(_VECTOR.element, LANES // 2)
+        half = ir.VectorType(_VECTOR.element, HALF)
         return builder.bitcast(load_from(context, builder, row, *values, whole=half), INT)
 
     return types.int64(row, types.int64), emit

@@ -57,7 +57,7 @@ def dtype_of(record: type[Record], shape: Any = None) -> np.dtype[Any]:
     return np.dtype(layout, align=True)
 
 
-def offsets_of(record: type[Record], shape: Any) -> dict[str, int]:
+def offsets_of(record: type, shape: Any) -> dict[str, int]:
     return {name: field[1] for name, field in (dtype_of(record, shape).fields or {}).items()}
 
 

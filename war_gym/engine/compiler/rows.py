@@ -42,7 +42,8 @@ def clear_rows(_: Any, array: Any, first: Any, end: Any) -> Any:
 @primitive
 def _clear_line(_: Any, row: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        store_in(context, builder, row, *values, ir.VectorType(ir.FloatType(), _FLOATS)(None))
+        zeros = ir.VectorType(ir.FloatType(), _FLOATS)(None)
+        store_in(context, builder, row, values[0], values[1], zeros)
 
     return types.void(row, types.int64), emit
 
@@ -76,7 +77,8 @@ def _prefetcher(locality: int) -> Any:
             kind = ir.FunctionType(ir.VoidType(), [start.type, INDEX, INDEX, INDEX])
             function = builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind)
             to_read, data = INDEX(0), INDEX(1)
-            with cgutils.for_range_slice(builder, *values[2:], INT(CACHE_LINE)) as (line, _):
+            lines = cgutils.for_range_slice(builder, values[2], values[3], INT(CACHE_LINE))
+            with lines as (line, _):
                 builder.call(function, [builder.gep(start, [line]), to_read, INDEX(locality), data])
 
         return types.void(array, types.int64, types.int64, types.int64), emit

@@ -26,6 +26,7 @@ from war_gym.engine.compiler.columns import (
 )
 from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.lanes import (
+    HALF,
     LANES,
     equal,
     greater,
@@ -50,7 +51,7 @@ from war_gym.engine.game.strategies import (
 )
 from war_gym.engine.game.wars import ordered, vectors
 
-BLOCK = LANES // 2  # seat 0's cards fill the low lanes, and seat 1's the high ones
+BLOCK = HALF  # seat 0's cards fill the low lanes, and seat 1's the high ones
 NO_COINS = 2**14  # more rounds than a ring has room for
 
 
@@ -145,9 +146,8 @@ def enter(blocks: Blocks, index: int, game: State, setup: Setup, most_cards: int
     blocks.size_0[index], blocks.size_1[index] = game.size[0], game.size[1]
     blocks.horizon[index] = top + min(most_cards, end - top)
     blocks.rounds[index] = blocks.wars[index] = 0
-    blocks.knows_strategies &= (blocks.strategy_0[index] == strategy_0) & (
-        blocks.strategy_1[index] == strategy_1
-    )
+    blocks.knows_strategies &= blocks.strategy_0[index] == strategy_0
+    blocks.knows_strategies &= blocks.strategy_1[index] == strategy_1
     blocks.strategy_0[index], blocks.strategy_1[index] = strategy_0, strategy_1
     blocks.coins_left[index] = NO_COINS
     if strategies & BY_CHANCE:
@@ -210,10 +210,8 @@ def _look(blocks: Blocks, games: Rows[State]) -> None:
         index, members = pop_lowest(members)
         decks, top = games[index].cards, blocks.top[index]
         cards_0, cards_1 = load(decks[0], top), load(decks[1], top)
-        blocks.ties[index], blocks.higher[index] = (
-            equal(cards_0, cards_1),
-            greater(cards_0, cards_1),
-        )
+        blocks.ties[index] = equal(cards_0, cards_1)
+        blocks.higher[index] = greater(cards_0, cards_1)
     members = blocks.members & blocks.tossing
     while members:
         index, members = pop_lowest(members)

@@ -74,6 +74,12 @@ def having(heads: Heads, field: int, value: int) -> int:
 
 
 @inlined
+def among(strategies: Array, those: int) -> int:
+    """The games whose strategy is in a set."""
+    return to_set((strategies >= 0) & (those >> (strategies & 15) & 1 != 0))
+
+
+@inlined
 def first_two(heads: Heads) -> tuple[Array, Array]:
     """Of the cards in each pot."""
     pot = read(heads.fields[POT])
@@ -88,7 +94,7 @@ def count_pairs_under(heads: Heads, members: int) -> None:
     size_0, size_1 = read(fields[SIZE]) + (2 & is_member) - gain_1, read(fields[SIZE + 1]) + gain_1
     write(fields[SIZE], size_0)
     write(fields[SIZE + 1], size_1)
-    _change(heads, STATUS, is_member, where(least(size_0, size_1) == 0, WIN, PLAYING))
+    change(heads, STATUS, is_member, where(least(size_0, size_1) == 0, WIN, PLAYING))
 
 
 @inlined
@@ -101,28 +107,25 @@ def untidy(heads: Heads) -> int:
 @inlined
 def follow_rewinding(heads: Heads, members: int) -> None:
     for seat in range(2):
-        _change(heads, TOP + seat, from_set(members), 0)
+        change(heads, TOP + seat, from_set(members), 0)
 
 
 @inlined
 def pass_rounds(heads: Heads, members: int, begun: int) -> None:
     """Count the lost pairs, which are under seat 1's deck, and lay the next of those `begun`."""
     fields, is_begun = heads.fields, from_set(begun)
-    lost, card_0, card_1 = (
-        read(heads.lost) & from_set(members),
-        read(heads.card_0),
-        read(heads.card_1),
-    )
+    lost = read(heads.lost) & from_set(members)
+    card_0, card_1 = read(heads.card_0), read(heads.card_1)
     laid, low = lost + (1 & is_begun), least(card_0, card_1)
     for seat in range(2):
         write(fields[TOP + seat], read(fields[TOP + seat]) + laid)
         write(fields[SIZE + seat], read(fields[SIZE + seat]) - laid + 2 * seat * lost)
-    _change(heads, STATUS, is_begun, WAITING)
-    _change(heads, TAKER, is_begun, 1 & (card_0 < card_1))
-    _change(heads, POT_SIZE, is_begun, 2)
-    _change(heads, POT, is_begun, card_0 + card_1 - low | low << 8)
+    change(heads, STATUS, is_begun, WAITING)
+    change(heads, TAKER, is_begun, 1 & (card_0 < card_1))
+    change(heads, POT_SIZE, is_begun, 2)
+    change(heads, POT, is_begun, card_0 + card_1 - low | low << 8)
 
 
 @inlined
-def _change(heads: Heads, field: int, condition: Array, value: Array | int) -> None:
+def change(heads: Heads, field: int, condition: Array, value: Array | int) -> None:
     write(heads.fields[field], where(condition, value, read(heads.fields[field])))

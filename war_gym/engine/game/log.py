@@ -13,12 +13,18 @@ _BYTE = 8
 @inlined
 def logged_card(game: State, slot: int) -> tuple[int, int, int]:
     """Of the card put under at `slot`: its rank, 1 if it lay face up, and its place in the pot."""
-    entry = game.log.entries[slot] + 0
-    return entry & 255, entry >> _BYTE & 1, entry >> 2 * _BYTE
+    return _unpack_compiled(game.log.entries[slot] + 0)
 
 
 def logged_cards(entries: Array) -> list[tuple[int, int, int]]:
-    return [(entry & 255, entry >> _BYTE & 1, entry >> 2 * _BYTE) for entry in entries.tolist()]
+    return [*map(_unpack, entries.tolist())]
+
+
+def _unpack(entry: int) -> tuple[int, int, int]:
+    return entry & 255, entry >> _BYTE & 1, entry >> 2 * _BYTE
+
+
+_unpack_compiled = inlined(_unpack)
 
 
 @inlined

@@ -8,7 +8,7 @@ import numpy as np
 
 from war_gym.engine.compiler.bits import lowest_bit
 from war_gym.engine.compiler.jit import inlined
-from war_gym.engine.compiler.lanes import LANES, greater, join, load, load_half, permute
+from war_gym.engine.compiler.lanes import HALF, LANES, greater, join, load, load_half, permute
 from war_gym.engine.compiler.records import Array
 from war_gym.engine.game.chance import coin, coins
 from war_gym.engine.game.decks import place
@@ -23,7 +23,6 @@ from war_gym.engine.game.strategies import (
     SORTED,
 )
 
-HALF = LANES // 2
 _EVERY_ROUND = (1 << HALF) - 1
 _MATCHES = np.array([ORDERED & ~LOSER_FIRST, ORDERED & LOSER_FIRST, 1 << RANDOM, 1 << RANDOM])
 # The halves of a vector, card about. By the set of pairs that start from the high half.

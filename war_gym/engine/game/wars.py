@@ -9,7 +9,7 @@ from itertools import chain, product, zip_longest
 import numpy as np
 
 from war_gym.engine.compiler.jit import compiled, inlined
-from war_gym.engine.compiler.lanes import LANES, choose, equal, flags, load, permute, store
+from war_gym.engine.compiler.lanes import HALF, LANES, choose, equal, flags, load, permute, store
 from war_gym.engine.compiler.records import Array
 from war_gym.engine.game.chance import POT, draw, shuffle_vector
 from war_gym.engine.game.decks import card, load_around, place, store_around
@@ -24,7 +24,7 @@ from war_gym.engine.game.strategies import (
     SMF,
 )
 
-PILE = LANES // 2  # the longest
+PILE = HALF  # the longest
 
 
 def ordered(action: int, mine: range, theirs: range) -> list[int]:
@@ -59,15 +59,10 @@ def fight_war(game: State, setup: Setup) -> bool:
 
     In a plain case each pile fits in a vector, and both seats have a card for the last war.
     """
-    cards_0, cards_1 = (
-        load_around(game.cards[0], game.top[0]),
-        load_around(game.cards[1], game.top[1]),
-    )
-    stake, ties, most = (
-        setup.face_down + 1,
-        equal(cards_0, cards_1),
-        min(game.size[0], game.size[1], LANES),
-    )
+    cards_0 = load_around(game.cards[0], game.top[0])
+    cards_1 = load_around(game.cards[1], game.top[1])
+    stake, ties = setup.face_down + 1, equal(cards_0, cards_1)
+    most = min(game.size[0], game.size[1], LANES)
     tied = wars = faces = 1  # `tied` cards of each pile lie before the last war
     while tied + stake < most and ties >> tied + stake - 1 & 1:
         tied, wars, faces = tied + stake, wars + 1, faces << stake | 1

@@ -51,10 +51,8 @@ def decks(out: Array, sight: Sight) -> None:
 @inlined
 def _write_column(out: Array, sight: Sight, turn: int, depth: int) -> None:
     seat, laid_out = nth_seat(sight, turn), sight.scratch.uncertainty
-    ranks, joined = (
-        read_bytes(laid_out.cards[seat], depth),
-        read_bytes(laid_out.joined[seat], depth) != 0,
-    )
+    ranks = read_bytes(laid_out.cards[seat], depth)
+    joined = read_bytes(laid_out.joined[seat], depth) != 0
     steps = (ranks - 1) & (ranks != UNKNOWN) & (places() < sight.game.size[seat] - depth)
     follows = depth > 0 and laid_out.joined[seat, depth - 1] != 0
     unsure = joined | from_set(to_set(joined) << 1 | follows)
@@ -74,10 +72,8 @@ def strengths(out: Array, sight: Sight) -> None:
     in_pot = unknown_in_pot = 0
     for index in range(2 if sight.plain else pot_waiting(game)):
         rank = game.pot[index] if sight.plain else belief.pot[index]
-        in_pot, unknown_in_pot = (
-            in_pot + strength[rank],
-            unknown_in_pot + (rank == UNKNOWN) * (not sight.plain),
-        )
+        in_pot += strength[rank]
+        unknown_in_pot += (rank == UNKNOWN) * (not sight.plain)
     longest = 0
     for seat in range(1, seats):
         longest = seat if game.size[seat] > game.size[longest] else longest
@@ -107,10 +103,8 @@ def _known_strength(sight: Sight, seat: int) -> int:
     lens, cards = sight.lens, sight.scratch.uncertainty.cards[seat]
     size, known = sight.game.size[seat] + 0, 0
     if len(sight.game.top) == 2 and lens.fits_bytes:
-        early, late = (
-            blend(load(cards, 0), repeat(0), size),
-            blend(load(cards, LANES), repeat(0), size - LANES),
-        )
+        early = blend(load(cards, 0), repeat(0), size)
+        late = blend(load(cards, LANES), repeat(0), size - LANES)
         for byte in range(2):
             table = load(lens.strength_bytes[byte], 0)
             known += total(permute(table, early), permute(table, late)) << 8 * byte

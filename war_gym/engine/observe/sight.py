@@ -40,7 +40,7 @@ class Scratch(Record):
     forecasts: Annotated[Rows[Forecast], Forecast, "group"]
     guessed: int  # the set of the worlds in use
     blocks: Blocks
-    heads: Heads  # for `plain_steps`
+    heads: Heads  # for `plain`
 
 
 class LensShape(NamedTuple):
