@@ -33,13 +33,18 @@ def soak(steps, size=2048, steps_each=250):
     with progress_bar("Soaking") as show:
         while done < steps:
             winnings = rng.choice(["bottom"] * 3 + ["shuffled_pile"])
+            rules = random_rules(rng, winnings=winnings, max_rounds=rng.choice([60, 5000]))
+            env_id = rng.choice(["War-v0", "WarFree-v0"])
+            view = rng.choice(["table", "memory", "memory", "full"])
+            if rules.players == 2 and view == "table" and rng.random() < 0.5:
+                env_id, view = "WarRecallHard-v0", "round"
             env = gymnasium.make_vec(
-                rng.choice(["War-v0", "WarFree-v0"]),
+                env_id,
                 size,
                 opponent=STRATEGIES,
-                observation=rng.choice(["table", "memory", "memory", "full"]),
+                observation=view,
                 reward=rng.choice(["win", "shaped"]),
-                rules=random_rules(rng, winnings=winnings, max_rounds=rng.choice([60, 5000])),
+                rules=rules,
                 autoreset_mode=rng.choice(["next_step", "same_step"]),
             )
             env.reset(seed=done)

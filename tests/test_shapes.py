@@ -60,8 +60,12 @@ def test_simulated_games(monkeypatch):
 )
 @pytest.mark.parametrize(
     "options",
-    [{"reward": "shaped"}, {"autoreset_mode": "SameStep", "max_episode_steps": 70}],
-    ids=["shaped", "plain"],
+    [
+        {"reward": "shaped"},
+        {"autoreset_mode": "SameStep", "max_episode_steps": 70},
+        {"max_episode_steps": 30},
+    ],
+    ids=["shaped", "same step", "next step"],
 )
 def test_views_and_rewards(monkeypatch, env_id, view, options):
     def episodes(rules):
@@ -73,7 +77,7 @@ def test_views_and_rewards(monkeypatch, env_id, view, options):
         steps = (env.step(env.action_space.sample()) for _ in range(100))
         return [np.column_stack([*step, info["rounds"], info["wars"]]) for *step, info in steps]
 
-    for rules in [*duel_rules(15), Rules(max_rounds=20)]:
+    for rules in [*duel_rules(15), Rules(max_rounds=20), "easy"]:
         assert np.array_equal(*in_two_shapes(monkeypatch, lambda r=rules: episodes(r))), rules
 
 

@@ -28,7 +28,8 @@ def write_views(views: Array, group: Group) -> None:
         _write_pairs(views, group, pairs)
     _write_any(views, group, group.members & ~pairs)
     if len(group.lens.logs_read):
-        _write_logged_pairs(views, group, logged_pairs)
+        if len(scratch.worlds[0].top) == 2:
+            _write_logged_pairs(views, group, logged_pairs)
         _write_any_logged(views, group, logged & ~logged_pairs)
     if len(group.lens.beliefs_read):
         finish_laps(scratch.blocks, scratch.worlds, group.tables.setups[0], scratch.guessed)
@@ -46,9 +47,9 @@ def _sort_out(group: Group) -> tuple[int, int, int]:
         game = game_of(group, member)
         if len(game.top) == 2:
             pairs |= ((game.status == WAITING) & (game.pot_size == 2)) << member
+            logged_pairs |= (len(group.lens.logs_read) > 0 and game.log.size == 2) << member
         if len(group.lens.logs_read):
             logged |= has_last_pot(game) << member
-            logged_pairs |= (game.log.size == 2) << member
     return pairs, logged, logged & logged_pairs
 
 
