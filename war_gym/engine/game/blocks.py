@@ -140,7 +140,7 @@ def enter(blocks: Blocks, index: int, game: State, setup: Setup, most_cards: int
     # No load or store wraps round a ring, even if one seat should come to hold every card.
     end = len(game.cards[0]) - LANES - game.size[0] - game.size[1]
     if game.top[0] != game.top[1] or game.top[0] + min(most_cards, LANES) > end:
-        rewind(game)
+        rewind(game, setup)
     top = game.top[0] + 0
     blocks.top[index] = blocks.entered_at[index] = top
     blocks.size_0[index], blocks.size_1[index] = game.size[0], game.size[1]

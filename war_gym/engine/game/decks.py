@@ -131,16 +131,16 @@ def straighten(target: Array, ring: Array, top: int, size: int) -> None:
 
 
 @compiled
-def rewind(game: State) -> None:
+def rewind(game: State, setup: Setup) -> None:
     """In the two-seat shape, between rounds: move both decks to the start of their rings."""
-    rewind_rings(game.cards, game)
+    rewind_rings(game.cards, game, setup)
     game.top[0] = game.top[1] = 0
 
 
 @compiled
-def rewind_rings(rings: Array, game: State) -> None:
+def rewind_rings(rings: Array, game: State, setup: Setup) -> None:
     for seat in range(2):
-        if game.size[0] + game.size[1] <= LANES:
+        if setup.deck_size <= LANES:
             store(rings[seat], 0, load_around(rings[seat], game.top[seat]))
         elif game.top[seat] <= SMALL_RING - SMALL_DECK:
             copy_line(rings[seat], rings[seat], game.top[seat])

@@ -61,7 +61,7 @@ def lay_pairs(
     Unless a step is a round, that pair is seat 0's, and follows any that seat 1 takes.
     """
     members &= having(heads, STATUS, PLAYING)
-    follow_rewinding(heads, _tidy(games, beliefs, members & untidy(heads)))
+    follow_rewinding(heads, _tidy(games, beliefs, setup, members & untidy(heads)))
     if by_round:
         write(heads.lost, read(heads.lost) & 0)
         members = _look_at_next(heads, games, setup, members)
@@ -119,14 +119,14 @@ def _look_past_losses(heads: Heads, games: Rows[State], setup: Setup, members: i
 
 
 @compiled
-def _tidy(games: Rows[State], beliefs: Rows[Rows[Belief]], members: int) -> int:
+def _tidy(games: Rows[State], beliefs: Rows[Rows[Belief]], setup: Setup, members: int) -> int:
     left = members
     while left:
         member, left = pop_lowest(left)
         for observer in range(len(beliefs[member])):
-            rewind_rings(beliefs[member][observer].cards, games[member])
-            rewind_rings(beliefs[member][observer].joined, games[member])
-        rewind(games[member])
+            rewind_rings(beliefs[member][observer].cards, games[member], setup)
+            rewind_rings(beliefs[member][observer].joined, games[member], setup)
+        rewind(games[member], setup)
     return members
 
 
