@@ -42,7 +42,9 @@ def fetch_next_belief(beliefs: Rows[Rows[Belief]], index: int, lines: tuple[int,
 
 
 @inlined
-def fetch_next_bottoms(games: Rows[State], index: int, setup: Setup) -> None:
+def fetch_rest_of_decks(games: Rows[State], index: int, setup: Setup) -> None:
+    """All but the line DECK_0."""
+    fetch_next(games, index, DECK_1)
     if setup.deck_size > CACHE_LINE // 4:  # smaller decks stay in the first line of a tidy ring
         fetch_next(games, index, DECK_0 + CACHE_LINE)
         fetch_next(games, index, DECK_1 + CACHE_LINE)
@@ -57,8 +59,7 @@ def fetch_for_wars(games: Rows[State], slots: Rows[Slot], setup: Setup, members:
             prefetch_soon(games, member, line, line + 1)
         prefetch_soon(slots, member, 0, 1)
         fetch_next(games, member, DECK_0)
-        fetch_next(games, member, DECK_1)
-        fetch_next_bottoms(games, member, setup)
+        fetch_rest_of_decks(games, member, setup)
         if setup.logging:
             prefetch_soon(games, member, LOG + CACHE_LINE, LOG + CACHE_LINE + 1)
             fetch_next(games, member, LOG)

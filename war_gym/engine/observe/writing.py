@@ -55,6 +55,7 @@ def _sort_out(group: Group) -> tuple[int, int, int]:
 
 @inlined
 def _begin_view(views: Array, group: Group, member: int) -> None:
+    """See `fetching`. A game's head is wanted first of all, so it is asked for a group earlier."""
     prefetch(views, member + WIDTH, 0, views.strides[0])
     prefetch(group.tables.games, group.indexes[member] + 2 * WIDTH, 0, 1)
     clear_floats(views[member])

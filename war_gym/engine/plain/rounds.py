@@ -13,11 +13,9 @@ from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.lanes import HALF, store
 from war_gym.engine.compiler.records import Array, Rows
 from war_gym.engine.fetching import (
-    DECK_1,
     EARLY_LINES,
-    fetch_next,
     fetch_next_belief,
-    fetch_next_bottoms,
+    fetch_rest_of_decks,
 )
 from war_gym.engine.flow import fight_watched
 from war_gym.engine.game.decks import rewind, rewind_rings
@@ -85,8 +83,7 @@ def _look_at_next(heads: Heads, games: Rows[State], setup: Setup, members: int) 
     while members:
         member, members = pop_lowest(members)
         game = games[member]
-        fetch_next(games, member, DECK_1)
-        fetch_next_bottoms(games, member, setup)
+        fetch_rest_of_decks(games, member, setup)
         if game.rounds == setup.max_rounds:
             playing ^= 1 << member
             continue
@@ -103,8 +100,7 @@ def _look_past_losses(heads: Heads, games: Rows[State], setup: Setup, members: i
     while members:
         member, members = pop_lowest(members)
         game = games[member]
-        fetch_next(games, member, DECK_1)
-        fetch_next_bottoms(games, member, setup)
+        fetch_rest_of_decks(games, member, setup)
         top, left = game.top[0] + 0, setup.max_rounds - game.rounds
         if left == 0:
             playing ^= 1 << member

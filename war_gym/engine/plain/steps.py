@@ -61,7 +61,7 @@ def take_plain_steps(
     fought = 0 if plan.by_card else stopped
     closed = laid | fight_each(games, beliefs, setup, fought, plan.by_round)
 
-    closed *= not plan.shaping_scale
+    closed *= not plan.shaping_scale  # else each has a reward to work out
     won = 0 if plan.redeal_at_once else moved & having(heads, STATUS, WIN)
     _leave_open(games, slots, moved & ~closed & ~won, laid | fought)
     dealt, opened = _deal_again(tables, course, first, _EVERYONE & ~waiting if plan.by_round else 0)
@@ -81,9 +81,8 @@ def _choose(heads: Heads, course: Course, first: int) -> int:
         high, low = first_two(heads)
         strategies = strategies_for_pairs(strategies, high, low)
     elif plan.by_round:
-        strategies = where(
-            read(heads.fields[TAKER]) == 1, read(course.opponents[first:]), strategies
-        )
+        is_theirs = read(heads.fields[TAKER]) == 1
+        strategies = where(is_theirs, read(course.opponents[first:]), strategies)
     write(heads.strategies, strategies)
     waiting = having(heads, STATUS, WAITING)
     for member in range(WIDTH if plan.max_steps else 0):
