@@ -206,8 +206,9 @@ class WarVectorEnv(Adaptor, Seeded, VectorEnv[Array, Array, Array]):
         raise AttributeError(f"cannot set {name!r}: {SHARED_SETTINGS}")
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._screen.close()
-        self.episodes.batch.crew.close()
+        if hasattr(self, "episodes"):  # Gymnasium 1.1 closes even one whose arguments were refused
+            self._screen.close()
+            self.episodes.batch.crew.close()
 
 
 class WarFreeVectorEnv(WarVectorEnv):

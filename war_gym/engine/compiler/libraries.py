@@ -5,6 +5,7 @@ Here only a kernel is optimised, once, with all that it calls.
 """
 
 import re
+from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
@@ -67,7 +68,9 @@ class KernelLibrary(_Library):
         tuning.loop_vectorization = tuning.loop_interleaving = self.vectorises
         builder = llvm.create_pass_builder(self._codegen._tm, tuning)
         builder.getModulePassManager().run(self._final_module, builder)
-        self._final_module = _at_preferred_width(self._final_module)
+        # Let LLVM split a 512-bit vector on the processors that slow down for one, as clang does.
+        allowance = '"min-legal-vector-width"="0"'
+        self._final_module = _with_attribute(self._final_module, allowance, lambda _: True)
 
 
 class VectorisedLibrary(KernelLibrary):
@@ -80,15 +83,22 @@ class StagedLibrary(KernelLibrary):
     level = 2  # the third would lengthen its compilation by a fifth, and gain little
 
     def _optimize_final_module(self) -> None:
-        for function in self.get_defined_functions():
-            if "war_gym" in function.name and b"alwaysinline" not in b"".join(function.attributes):
-                function.add_function_attribute("noinline")
+        names = {
+            function.name
+            for function in self.get_defined_functions()
+            if "war_gym" in function.name and b"alwaysinline" not in b"".join(function.attributes)
+        }
+        self._final_module = _with_attribute(self._final_module, "noinline", names.__contains__)
         super()._optimize_final_module()
 
 
-def _at_preferred_width(module: Any) -> Any:
-    """Let LLVM split a 512-bit vector on the processors that slow down for one, as clang does."""
-    heading, allowance = r"(?m)^define .*\)( \w*unnamed_addr)?", '"min-legal-vector-width"="0"'
-    narrowed = llvm.parse_assembly(re.sub(heading, rf"\g<0> {allowance}", str(module)))
-    narrowed.name = module.name
-    return narrowed
+def _with_attribute(module: Any, attribute: str, is_chosen: Callable[[str], bool]) -> Any:
+    """By way of its text: llvmlite adds no string attribute, and 0.44 misplaces the others."""
+
+    def amended(heading: re.Match[str]) -> str:
+        return f"{heading[0]} {attribute}" if is_chosen(heading[1]) else heading[0]
+
+    headings = r'(?m)^define [^@]*@"?([^"(]+).*\)( \w*unnamed_addr)?'
+    changed = llvm.parse_assembly(re.sub(headings, amended, str(module)))
+    changed.name = module.name
+    return changed
