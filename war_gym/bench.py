@@ -79,7 +79,7 @@ def step_rows(turns: int) -> list[Row]:
 
 
 def other_rows(turns: int) -> list[Row]:
-    training, first_step = cache(timings.training), cache(timings.first_step)
+    training, first_step = cache(timings.training), cache(partial(timings.first_step, turns))
     recurrent = partial(recurrent_speed.against_recurrent_ppo, turns)
     search, apprentice = timings.search_time, partial(timings.against_champion, turns)
     return [

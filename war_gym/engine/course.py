@@ -48,6 +48,7 @@ class Course(NamedTuple):
     pool: Array  # the strategy of each opponent that can be drawn
     indexes: Array  # 0, 1, 2 and so on
     opponents: Array  # by slot: the strategy that seat 1 has drawn
+    shares: Array  # of the workers
     actions: Array
     choices: Array  # by slot: the ranks that the agent last put under
 

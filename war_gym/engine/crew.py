@@ -12,20 +12,21 @@ from typing import Any
 
 Span = tuple[int, int]
 Work = Callable[[int, Span], Any]
-# How the caller's extra share moves after each call. It settles where one call in four waits.
-NUDGE_UP, NUDGE_DOWN, MOST_EXTRA = 0.006, 0.002, 0.3
+Linger = Callable[[int], None]
 
 
 class _Job:
     """Whoever comes first runs it, so a thread that is slow to wake holds nobody up."""
 
-    def __init__(self, work: Work, number: int, span: Span) -> None:
+    def __init__(self, work: Work, number: int, span: Span, linger: Linger | None) -> None:
         self.work: Work | None = work
+        self.linger = linger
         self.number, self.span, self.lock = number, span, threading.Lock()
         self.result: Any = None
         self.error: BaseException | None = None
 
-    def run(self) -> None:
+    def run(self) -> bool:
+        """Return whether it was still to be run."""
         with self.lock:
             work, self.work = self.work, None
             if work is not None:
@@ -33,6 +34,7 @@ class _Job:
                     self.result = work(self.number, self.span)
                 except BaseException as error:
                     self.error = error
+        return work is not None
 
     def cancel(self) -> None:
         with self.lock:
@@ -53,7 +55,8 @@ class _Helpers:
 
 def _serve(jobs: SimpleQueue[_Job | None]) -> None:
     for job in iter(jobs.get, None):
-        job.run()
+        if job.run() and job.linger:
+            job.linger(job.number)
     jobs.put(None)  # for the next thread
 
 
@@ -63,26 +66,26 @@ class Crew:
     def __init__(self, workers: int) -> None:
         self.workers = workers
         self._helpers: _Helpers | None = None
-        self._extra = 0.0  # the others start late, and a caller that has to sleep wakes late
 
-    def share(self, work: Work, count: int) -> list[Any]:
-        """Call `work(number, (first, end))` on numbered slices that cover `range(count)`."""
+    def share(self, work: Work, count: int, linger: Linger | None = None) -> list[Any]:
+        """Call `work(number, (first, end))` on numbered slices that cover `range(count)`.
+
+        A helper then calls `linger(number)` before it sleeps.
+        """
         slices = min(self.workers, count)
         if slices <= 1:
             return [work(0, (0, count))]
         if self._helpers is None or self._helpers.process != os.getpid():
             self._helpers = _Helpers(self.workers - 1)
-        own = first = int(count * (1 + self._extra) / slices)
+        own = first = count // slices
         jobs = []
         try:
             for number in range(1, slices):
-                end = own + (count - own) * number // (slices - 1)
-                jobs.append(_Job(work, number, (first, end)))
+                end = count * (number + 1) // slices
+                jobs.append(_Job(work, number, (first, end), linger))
                 self._helpers.jobs.put(jobs[-1])
                 first = end
             results = [work(0, (0, own))]
-            nudge = NUDGE_UP if jobs[-1].lock.locked() else -NUDGE_DOWN
-            self._extra = min(max(self._extra + nudge, 0), MOST_EXTRA)
             for job in jobs:
                 job.run()
                 if job.error:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -24,10 +24,12 @@ from war_gym.engine.course import (
     Report,
     Slot,
 )
+from war_gym.engine.crew import Linger
 from war_gym.engine.game.strategies import ASK
 from war_gym.engine.game.strength import Strengths, strength_by_rank
 from war_gym.engine.observe.sight import Scratch
 from war_gym.engine.observe.views import View, make_lens
+from war_gym.engine.shares import linger, make_shares, refill
 from war_gym.engine.targets import write_meets
 from war_gym.rules import Rules
 
@@ -108,6 +110,7 @@ class EpisodeBatch(Batch):
             np.full(len(pool), ASK) if followed else self._pool,
             self.everyone,
             np.zeros(size, np.int16),
+            make_shares(self.crew.workers, size, self._shape.group),
             np.zeros(size, np.int16),
             np.zeros((size * task.notes_choices, rules.cards), np.uint8),
         )
@@ -146,7 +149,7 @@ class EpisodeBatch(Batch):
         self.report, (actions, rewards, terminated, truncated, rounds, wars) = self._single
         actions[0], views = action, np.empty(self._views_shape, _FLOAT)
         held = self._kernel(
-            self._tables, self._course, self.report, self._scratches[0], views, call, (0, 1)
+            self._tables, self._course, self.report, self._scratches[0], views, call, 0
         )
         if held or self._needs_more:
             self._finish(views, held, opponents)
@@ -173,17 +176,23 @@ class EpisodeBatch(Batch):
     def _advance(self, views: Array, call: int) -> int:
         kernel, arrays = self._kernel, (self._tables, self._course, self.report)
         if len(self._scratches) == 1:
-            return kernel(*arrays, self._scratches[0], views, call, (0, len(views)))
+            return kernel(*arrays, self._scratches[0], views, call, 0)
 
-        def work(worker: int, span: tuple[int, int]) -> int:
-            return kernel(*arrays, self._scratches[worker], views, call, span)
+        def work(worker: int, _: tuple[int, int]) -> int:
+            return kernel(*arrays, self._scratches[worker], views, call, worker)
 
-        return sum(self.crew.share(work, len(views)))
+        refill(self._course.shares)
+        return sum(self.crew.share(work, len(self._scratches), self._linger))
 
     @cached_property
     def _kernel(self) -> Callable[..., int]:
         arrays = self._tables, self._course, self.report, self._scratch, self.report.final_views
-        return specialised(stepping.step, *arrays, ACT, (0, 0))
+        return specialised(stepping.step, *arrays, ACT, 0)
+
+    @cached_property
+    def _linger(self) -> Linger:
+        """It is compiled here, so that no helper can be compiling at a `fork`."""
+        return partial(specialised(linger, self._course.shares, 0), self._course.shares)
 
     @cached_property
     def _single(self) -> tuple[Report, tuple[Any, ...]]:
@@ -193,7 +202,8 @@ class EpisodeBatch(Batch):
         return report, tuple(array.data for array in (self._course.actions, *numbers))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: it for name, it in vars(self).items() if name not in ("_kernel", "_single")}
+        made_anew = "_kernel", "_linger", "_single"
+        return {name: it for name, it in vars(self).items() if name not in made_anew}
 
     def any_over(self) -> bool:
         return bool((self._slots["stage"] == OVER).any())

@@ -33,6 +33,7 @@ from war_gym.engine.game.strategies import ASK, RANDOM, SMF
 from war_gym.engine.observe.sight import Group, Scratch
 from war_gym.engine.observe.writing import write_views
 from war_gym.engine.plain.steps import can_take_plain_steps, take_plain_steps
+from war_gym.engine.shares import claim
 from war_gym.engine.stages import begin, close_step
 
 
@@ -44,15 +45,18 @@ def step(
     scratch: Rows[Scratch],
     views: Array,
     call: int,
-    span: tuple[int, int],
+    worker: int,
 ) -> int:
-    """Take the episodes of `span` as far as they can go. Return how many wait for an opponent."""
+    """Take the episodes that it claims as far as they go. Return how many wait for an opponent."""
     room, held = scratch[0], 0
     tries_plain = call == ACT and can_take_plain_steps(tables, course)
-    if call != RESUME and span[1] > span[0]:
-        _clear(report, span[0], span[1])
-    for first in range(span[0], span[1], len(room.worlds)):
-        end = min(first + len(room.worlds), span[1])
+    end = 0
+    while True:
+        first, end = claim(course.shares, worker, end, len(room.worlds))
+        if first == end:
+            return held
+        if call != RESUME:
+            _clear(report, first, end)
         plain, shown, fresh, begun = 0, 0, (1 << end - first) - 1, 0
         if tries_plain and end - first == WIDTH:
             plain, shown, fresh, begun = take_plain_steps(tables, course, report, room.heads, first)
@@ -73,7 +77,6 @@ def step(
             write_views(views[first:], group)
             plain, shown, fresh, begun = 0, 0, 0, ended  # to resume them is to deal them again
             _keep_final_views(report, views, first, ended)
-    return held
 
 
 @inlined

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
@@ -189,14 +190,20 @@ def against_champion(turns: int) -> Result:
     return side_by_side(ours.rate, theirs.rate, -(-turns // 3), "moves")
 
 
-def first_step() -> tuple[Result, Result]:
+def first_step(turns: int) -> tuple[Result, Result]:
     """From starting Python: with an empty cache, then with the cache that this left."""
-    with tempfile.TemporaryDirectory() as cache:
-        variables = {**os.environ, "NUMBA_CACHE_DIR": cache}
-        cold, warm = (
-            timed(lambda: output(sys.executable, "-c", FIRST_STEP, env=variables)) for _ in range(2)
-        )
-    return (f"{cold:.1f} s", ""), (f"{warm:.1f} s", "")
+
+    def cold_and_warm() -> list[float]:
+        with tempfile.TemporaryDirectory() as cache:
+            variables = {**os.environ, "NUMBA_CACHE_DIR": cache}
+            start = partial(output, sys.executable, "-c", FIRST_STEP, env=variables)
+            return [timed(start), timed(start)]
+
+    cold, warm = (
+        (f"{median(times):.1f} s", f"{min(times):.1f} to {max(times):.1f} s")
+        for times in zip(*(cold_and_warm() for _ in range(-(-turns // 3))), strict=True)
+    )
+    return cold, warm
 
 
 def training() -> tuple[Result, Result]:
