@@ -14,9 +14,11 @@ STUDIES = results seeds forecast knowledge best-response findings example-search
 .PHONY: $(CHECKS) $(AGENTS) $(STUDIES) browser oldest lock
 $(CHECKS) $(AGENTS) $(STUDIES): .venv/installed
 
+# pip would compile on one core. As it does, pass over the files that are for another Python.
 .venv/installed: pyproject.toml requirements.lock
 	python3 -m venv .venv
-	$(PYTHON) -m pip install --quiet -r requirements.lock
+	$(PYTHON) -m pip install --quiet --no-compile -r requirements.lock
+	-$(PYTHON) -m compileall -qq -j 0 -x '[/\\]tests?[/\\]' .venv
 	$(PYTHON) -m pip install --quiet --no-deps --no-build-isolation -e .
 	touch $@
 
