@@ -117,7 +117,10 @@ def read_bytes(_: Any, row: Any, index: Any) -> Any:
 
 @primitive
 def write_scaled(_: Any, out: Any, index: Any, column: Any, unit: Any) -> Any:
-    """`column * unit` into a row of float32, from `index` on and as far as the row goes."""
+    """`column * unit` into a row of float32, from `index` on and as far as the row goes.
+
+    To stop short takes a masked store, which is slow on AMD's processors without AVX-512.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         row, at, numbers, scale = values
@@ -141,6 +144,18 @@ def write_scaled(_: Any, out: Any, index: Any, column: Any, unit: Any) -> Any:
 def places(_: Any) -> Any:
     """0, 1, 2 and so on."""
     return _column(), lambda *_: _VECTOR(list(range(WIDTH)))
+
+
+@primitive
+def moved_on(_: Any, column: Any, first: Any) -> Any:
+    """Each number in the next place. Without AVX-512, a shifted set is unpacked bit by bit."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        before = splat(builder, builder.trunc(values[1], _VECTOR.element), WIDTH)
+        sources = ir.VectorType(INDEX, WIDTH)(list(range(WIDTH - 1, 2 * WIDTH - 1)))
+        return builder.shuffle_vector(before, values[0], sources)
+
+    return _column(_column, types.int64), emit
 
 
 @primitive

@@ -5,14 +5,7 @@ import numpy as np
 from war_gym.engine.belief.habits import likely_habits
 from war_gym.engine.belief.tracking import see_everything
 from war_gym.engine.belief.uncertainty import lay_out
-from war_gym.engine.compiler.columns import (
-    WIDTH,
-    from_set,
-    places,
-    read_bytes,
-    to_set,
-    write_scaled,
-)
+from war_gym.engine.compiler.columns import WIDTH, moved_on, places, read_bytes, write_scaled
 from war_gym.engine.compiler.jit import inlined
 from war_gym.engine.compiler.lanes import LANES, blend, load, permute, repeat, total
 from war_gym.engine.compiler.records import Array, Float32
@@ -41,7 +34,7 @@ def decks(out: Array, sight: Sight) -> None:
             _write_column(out, sight, turn, 0)
         if sight.setup.deck_size > WIDTH:
             longer = int(game.size[nth_seat(sight, 1)] > game.size[sight.seat])
-            _write_column(out[: (longer + 1) * sight.setup.deck_size], sight, longer, WIDTH)
+            _write_column(out, sight, longer, sight.setup.deck_size - WIDTH)  # it ends with the row
         return
     for turn in range(sight.setup.players):
         for depth in range(0, game.size[nth_seat(sight, turn)], WIDTH):
@@ -52,10 +45,10 @@ def decks(out: Array, sight: Sight) -> None:
 def _write_column(out: Array, sight: Sight, turn: int, depth: int) -> None:
     seat, laid_out = nth_seat(sight, turn), sight.scratch.uncertainty
     ranks = read_bytes(laid_out.cards[seat], depth)
-    joined = read_bytes(laid_out.joined[seat], depth) != 0
+    joined = read_bytes(laid_out.joined[seat], depth)
     steps = (ranks - 1) & (ranks != UNKNOWN) & (places() < sight.game.size[seat] - depth)
     follows = depth > 0 and laid_out.joined[seat, depth - 1] != 0
-    unsure = joined | from_set(to_set(joined) << 1 | follows)
+    unsure = joined | moved_on(joined, follows) != 0
     write_scaled(
         out, turn * sight.setup.deck_size + depth, (steps ^ unsure) - unsure, sight.setup.per_level
     )
