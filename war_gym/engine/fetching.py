@@ -22,12 +22,9 @@ _WAR_LINES = CACHE_LINE, _AT["face_up"], _AT["face_up"] + CACHE_LINE
 # Of a belief, in two lots: the first line of each ring, and the rest.
 _IN_BELIEF = offsets_of(Belief, SHAPES[0])
 EARLY_LINES = tuple(range(_IN_BELIEF["cards"], _IN_BELIEF["pot"], SMALL_RING))
-LATE_LINES = (
-    *(line + CACHE_LINE for line in EARLY_LINES),
-    0,
-    _IN_BELIEF["pot"],
-    _IN_BELIEF["muddled"],
-)
+_SECOND_LINES = tuple(line + CACHE_LINE for line in EARLY_LINES)
+LATE_LINES = (*_SECOND_LINES, 0, _IN_BELIEF["pot"], _IN_BELIEF["muddled"])
+_VIEWED_LINES = (*EARLY_LINES, *_SECOND_LINES, 0)
 
 
 @inlined
@@ -39,6 +36,13 @@ def fetch_next(games: Rows[State], index: int, line: int) -> None:
 def fetch_next_belief(beliefs: Rows[Rows[Belief]], index: int, lines: tuple[int, ...]) -> None:
     for line in lines:
         prefetch(beliefs, index + WIDTH, line, line + 1)
+
+
+@inlined
+def bring_belief_near(beliefs: Rows[Rows[Belief]], index: int) -> None:
+    """Into the nearest cache, which is too small for a whole group's."""
+    for line in _VIEWED_LINES:
+        prefetch_soon(beliefs, index, line, line + 1)
 
 
 @inlined

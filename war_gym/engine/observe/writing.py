@@ -8,7 +8,7 @@ from war_gym.engine.compiler.jit import compiled, inlined
 from war_gym.engine.compiler.records import Array
 from war_gym.engine.compiler.rows import clear_floats, prefetch
 from war_gym.engine.compiler.spans import span_caller
-from war_gym.engine.fetching import LATE_LINES, fetch_next_belief
+from war_gym.engine.fetching import LATE_LINES, bring_belief_near, fetch_next_belief
 from war_gym.engine.game.laps import finish_laps
 from war_gym.engine.game.log import has_last_pot
 from war_gym.engine.game.state import WAITING
@@ -59,6 +59,8 @@ def _begin_view(views: Array, group: Group, member: int) -> None:
     prefetch(views, member + WIDTH, 0, views.strides[0])
     prefetch(group.tables.games, group.indexes[member] + 2 * WIDTH, 0, 1)
     clear_floats(views[member])
+    if group.lens.remembers:
+        bring_belief_near(group.tables.beliefs, group.indexes[member] + 1)
 
 
 @inlined
