@@ -5,6 +5,8 @@ else
 PYTHON = .venv/bin/python
 endif
 EVALUATE = $(PYTHON) -m war_gym.evaluate --seed 1
+# By default a file with few tests runs last, and the slowest is such a file.
+PYTEST = -m pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 STRONG = CounterFree Counter Champion
 SIMPLE = PPO-SMF RuleOfThumb HighFirst
 
@@ -26,7 +28,7 @@ train:
 	$(PYTHON) train/ppo.py --opponent SMF
 
 test:
-	$(PYTHON) -m pytest -q -n 2 --dist loadfile
+	$(PYTHON) $(PYTEST)
 
 lint:
 	$(PYTHON) -m ruff check .
@@ -55,7 +57,7 @@ oldest:
 	python3 -m venv --clear .venv-oldest
 	grep -oE '"[a-z0-9-]+(\[[a-z]+\])?>=[0-9.]+"' pyproject.toml | sed -E 's/"|\[.*\]//g; s/>=/==/' > .venv-oldest/pins.txt
 	.venv-oldest/bin/python -m pip install --quiet --constraint .venv-oldest/pins.txt -e ".[all]"
-	.venv-oldest/bin/python -m pytest -q -n 2 --dist loadfile
+	.venv-oldest/bin/python $(PYTEST)
 
 lock:
 	python3 -m venv --clear .venv-lock
