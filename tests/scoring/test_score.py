@@ -79,15 +79,14 @@ def test_on_easy_a_shipped_agent_has_little_regret_and_a_fixed_rule_much():
 @pytest.mark.parametrize(("seeds", "spread"), [(2, 0.03), (3, 0.03), (3, 0.0), (5, 0.1), (1, 0.0)])
 def test_the_interval_covers_the_truth_over_seeds_and_deals(seeds, spread):
     random, covered, widths = np.random.default_rng(0), [], []
-    for _ in range(600):
+    for _ in range(3000):
         skill, luck = random.normal(0, spread, (seeds, 1)), random.uniform(-0.2, 0.2, 400)
         shares = random.binomial(2, (0.55 + skill + luck).clip(0, 1)) / 2
         _, low, high = over_seeds(shares, rate_of)
         covered.append(low <= 0.55 <= high)
         widths.append(high - low)
     assert np.mean(covered) > 0.93
-    # The manual says that two seeds, or seeds that barely differ, are covered more often.
-    assert np.mean(covered) < (0.98 if seeds > 2 else 0.99) or np.mean(widths) < 0.1
+    assert np.mean(covered) < 0.98 or np.mean(widths) < 0.1
 
 
 def test_seeds_that_differ_widen_the_interval():
