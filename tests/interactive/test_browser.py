@@ -171,7 +171,7 @@ def test_a_war_is_arranged_by_mouse_touch_and_keyboard_and_survives_a_reload(ser
     page.keyboard.press("ArrowLeft")
     page.keyboard.press("ArrowLeft")
     expect_pot(page, "A K 2 3 Q 4 9 J 10 9")
-    expect(page.locator(".verdict")).to_have_count(10)  # the labels move the cards as they come
+    expect(page.locator(".verdict")).to_have_count(10)  # a longer label can still push a row down
     last = cards.nth(9).bounding_box()
     cards.nth(0).hover()
     page.mouse.down()
@@ -188,6 +188,17 @@ def test_a_war_is_arranged_by_mouse_touch_and_keyboard_and_survives_a_reload(ser
     page.reload()
     expect(page.locator("#round")).to_have_text(f"Round {state['frame']['round']}")
     expect(page.locator("#recent li").last).to_contain_text("K23Q49J109A")
+
+
+def test_no_card_jumps_while_the_labels_are_on_their_way(served):
+    page = served(WAR, **PHONE)
+    expect(page.locator(".verdict")).to_have_count(10)
+    tops = "slots => slots.map(slot => slot.offsetTop)"
+    before = page.locator("#pot > li").evaluate_all(tops)
+    page.route("**/preview", lambda route: None)
+    page.locator("#pot button").first.press("ArrowRight")
+    expect(page.locator(".verdict")).to_have_count(0)
+    assert page.locator("#pot > li").evaluate_all(tops) == before and len(set(before)) > 1
 
 
 def test_on_a_phone_the_advice_the_work_and_the_result_come_into_view(served):

@@ -108,12 +108,14 @@ function optionButton({ names, title, order: cards }) {
   return button;
 }
 
-// The cards move at once, and their labels follow.
+// The cards move at once. Their labels follow, into room that is kept for them.
 async function choose(next, cards, focus = null) {
   [choice, lifted] = [next, null];
   const turn = state.turn;
   byId("pot").style.minHeight = `${byId("pot").offsetHeight}px`; // so that no button moves
+  const heights = potSlots().map((slot) => slot.offsetHeight);
   drawChoice(cards, [], focus);
+  if (!isShuffled(cards)) potSlots().forEach((slot, at) => (slot.style.minHeight = `${heights[at]}px`));
   const preview = await send("preview", { order: next });
   if (!preview || choice !== next || turn !== state.turn || byId("asking").hidden) return;
   drawLabels(preview.labels);
@@ -129,6 +131,7 @@ function drawChoice(cards, labels, focus = null) {
   if (focus !== null) cardButtons()[focus].focus({ preventScroll: true });
 }
 
+const potSlots = () => [...byId("pot").children];
 const cardButtons = () => [...byId("pot").querySelectorAll("button")];
 
 function moveCard(from, to) {
@@ -179,7 +182,7 @@ function cardButton(face, place) {
 
 // The row comes first, so that a card dropped past the end of a short row lands at that end.
 function nearestPlace({ clientX: x, clientY: y }) {
-  const distances = [...byId("pot").children].map((slot) => {
+  const distances = potSlots().map((slot) => {
     const box = slot.getBoundingClientRect();
     return 1000 * Math.max(0, box.top - y, y - box.bottom) + Math.abs(box.x + box.width / 2 - x);
   });
