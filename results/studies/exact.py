@@ -88,10 +88,7 @@ def tables(results: Path) -> dict[str, str]:
     def shortfall(row: Row) -> list[str]:
         rate = estimate(row)
         best = optimum(row["deck"], "Memory, any order" if row["player"] in ANY_ORDER else "Memory")
-        return [row["deck"], row["player"], percent(rate), f"{(best - rate.value) * 100:.1f}"]
-
-    def cost(row: dict[str, str]) -> list[str]:
-        return [row["deck"], row["win_rate"], f"{int(row['positions']):,}", row["seconds"]]
+        return [row["player"], percent(rate), f"{(best - rate.value) * 100:.1f}"]
 
     names = [deck_name(*deck) for deck in DECKS]
     return {
@@ -100,12 +97,8 @@ def tables(results: Path) -> dict[str, str]:
             ([name, *(f"{optimum(name, way):.2%}" for way in WAYS)] for name in names),
         ),
         "shortfalls": markdown(
-            ["Deck", "Player", "Wins", "Points below the optimum"],
-            map(shortfall, csv_rows(results / PLAYERS)),
-        ),
-        "costs": markdown(
-            ["Deck", "`win_rate`", "Positions", "Seconds"],
-            (cost(row) for row in solved.values() if row["way"] == "Memory"),
+            ["Player", "Wins", "Points below the optimum"],
+            (shortfall(row) for row in csv_rows(results / PLAYERS) if "Easy" in row["deck"]),
         ),
     }
 

@@ -77,7 +77,7 @@ def bigger_tables(results: Path) -> str:
                 for key in measures.values()
             ),
         ]
-        for name in best_first(tables[3])
+        for name in ("Champion", "RuleOfThumb")
     )
     return markdown(header, rows)
 
@@ -90,6 +90,7 @@ def tournament(results: Path) -> str:
             percent(estimate(row, "equilibrium_share")),
         ]
         for row in json_rows(results / "tournament.json", "standings")
+        if row["player"] not in (*ACTIONS, "HighFirst")
     )
     return markdown(["Player", "Rating", "Share of the equilibrium mix"], rows)
 

@@ -37,7 +37,7 @@ class WarEnv(Adaptor, Seeded, gymnasium.Env[Array, Any]):
     cards, so it may train an agent but must not be its input.
 
     **Episode end.** `terminated` when the game ends or the agent is out; `truncated` at the round
-    limit. `info` has `rounds` and `wars`, and at the end `is_success`.
+    limit. `info` has `rounds` and `wars`, with the waiting pot's, and at the end `is_success`.
 
     Examples:
         >>> env = gymnasium.make("War-v0", opponent="SMF")
