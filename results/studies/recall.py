@@ -1,7 +1,7 @@
 """The memory benchmark's baselines: tune, train and score them.
 
 Each result is a file in results/recall/, and is not made again while it is there. So the study
-goes on where it stopped, and several copies of it may run side by side.
+goes on where it stopped, and copies that are given different cells may run side by side.
 """
 
 import runpy

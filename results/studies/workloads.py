@@ -1,4 +1,4 @@
-"""Work to be timed. It uses only what the first release had, so any checkout can run this file."""
+"""Work to be timed. It uses only public names, so another checkout can run this file."""
 
 import sys
 import time
@@ -64,6 +64,8 @@ STEPS: dict[str, Callable[[], Workload]] = {
     "4,096 games a step, memory view, v SMF": lambda: batch_steps("War-v0", opponent="SMF"),
     "4,096 games a step, memory view, v Random": lambda: batch_steps("War-v0", opponent="Random"),
     "4,096 games a step, WarFree-v0, v SMF": lambda: batch_steps("WarFree-v0", opponent="SMF"),
+    "4,096 games a step, WarRecallEasy-v0": lambda: batch_steps("WarRecallEasy-v0"),
+    "4,096 games a step, WarRecallHard-v0": lambda: batch_steps("WarRecallHard-v0"),
     "One War-v0, v SMF": lambda: single_steps(gymnasium.make("War-v0", opponent="SMF")),
 }
 
