@@ -2,6 +2,7 @@
 
 import difflib
 import operator
+import os
 from collections.abc import Collection
 from numbers import Integral
 from typing import Any
@@ -40,6 +41,12 @@ def check_int(name: str, value: Any, lowest: int, highest: int | None = None) ->
 
 def checked_seed(seed: Any) -> int:
     return check_int("seed", seed, 0, MAX_SEED)
+
+
+def checked_workers(workers: Any) -> int:
+    """None stands for one for each core."""
+    cores = os.cpu_count() or 1
+    return check_int("workers", cores if workers is None else workers, 1, MAX_WORKERS)
 
 
 def checked_game_number(number: Any) -> int:

@@ -8,10 +8,9 @@ import pytest
 from tables import NO_TORCH, ROOT, python, refused, succeeded
 
 from war_gym import ACTIONS, Policy, compare, get_player, score, solve
-from war_gym.arena.statistics import rate_of
+from war_gym.arena.statistics import over_seeds, rate_of
 from war_gym.players.learned.storage import load_card, save_agent
 from war_gym.protocol import TEST_GAMES, TEST_SEED, track_of
-from war_gym.scoring.intervals import over_seeds
 from war_gym.scoring.scores import REFERENCES
 from war_gym.scoring.sheets import as_text
 from war_gym.training.curve import CURVE_SEEDS

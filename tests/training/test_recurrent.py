@@ -13,10 +13,11 @@ import pytest
 import torch
 from tables import NO_TORCH, ROOT, python, refused, succeeded
 
-from war_gym import PlayerError, Rules, compare, simulate
+from war_gym import PRESETS, PlayerError, Rules, compare, simulate
 from war_gym.envs.versions import get_version
+from war_gym.players.learned.agent import Stored
 from war_gym.players.learned.onnx import OnnxAgent
-from war_gym.players.learned.program import Program
+from war_gym.players.learned.program import ProgramAgent
 from war_gym.players.lookup import get_player
 from war_gym.protocol import task_rules
 from war_gym.training.recurrent.export import Exporter
@@ -318,8 +319,10 @@ def test_an_edited_model_is_refused(tmp_path):
 
 @pytest.mark.parametrize("call", ["open('x')", "relu(open('x'))", "views.tofile('x')", "relu("])
 def test_a_program_runs_nothing_but_its_operations(call):
-    with pytest.raises(ValueError):
-        Program([f"scores = {call}"], {})
+    settings = {"state_size": 1, "program": [f"scores = {call}"]}
+    stored = Stored("agent", "WarRecallEasy-v0", "round", PRESETS["easy"], False, settings, {})
+    with pytest.raises(ValueError, match=r"cannot run|malformed"):
+        ProgramAgent(stored)
 
 
 @pytest.mark.parametrize(

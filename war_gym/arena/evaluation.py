@@ -1,6 +1,5 @@
 """Players against opponents, on the same deals and from every seat."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from itertools import product
@@ -14,7 +13,12 @@ from war_gym.arena.records import Replays
 from war_gym.arena.statistics import Totals
 from war_gym.cluster import in_order
 from war_gym.engine import stoppable_threads
-from war_gym.limits import MAX_EVALUATED_GAMES, MAX_WORKERS, check_int, checked_seed
+from war_gym.limits import (
+    MAX_EVALUATED_GAMES,
+    check_int,
+    checked_seed,
+    checked_workers,
+)
 from war_gym.players.base import Player
 from war_gym.players.lookup import PlayersLike, get_players
 from war_gym.players.policy import Policy
@@ -84,8 +88,7 @@ def play_pairs(
     rules, seed = as_rules(rules), checked_seed(seed)
     seats = rules.players
     deals = -(-check_int("games", games, 1, MAX_EVALUATED_GAMES) // seats)
-    workers = (os.cpu_count() or 1) if workers is None else workers
-    workers = check_int("workers", workers, 1, MAX_WORKERS)
+    workers = checked_workers(workers)
     seatings = {
         (name, other): _from_each_seat(player, opponent, rules, seed)
         for (name, player), (other, opponent) in pairs

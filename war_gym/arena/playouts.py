@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from war_gym.arena.matches import Match
 from war_gym.arena.results import Games
-from war_gym.engine import ASK, Array, Results, SnapshotBatch
+from war_gym.engine import ASK, Array, Results, SnapshotBatch, strength_by_rank
 from war_gym.limits import MAX_ROUNDS, check_int, checked_seed
 from war_gym.players.base import joined_late
 from war_gym.players.lookup import PlayerLike
@@ -24,7 +26,9 @@ class PlayOuts(Games):
     @cached_property
     def strengths(self) -> Array:
         """Each seat's share of the deck's strength as Counter weighs it, a row a game."""
-        return self._batch.strengths(STRENGTHS) / total_strength(self._batch.deck)
+        batch, table = self._batch, strength_by_rank(STRENGTHS, self._batch.deck)
+        decks = (batch.decks(seat, len(batch.deck)) for seat in range(batch.rules.players))
+        return np.column_stack([table[each].sum(1) for each in decks]) / total_strength(batch.deck)
 
 
 def play_out(

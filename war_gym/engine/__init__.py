@@ -19,8 +19,7 @@ from war_gym.engine.episode.snapshots import (
 )
 from war_gym.engine.episode.stepping import StepReport
 from war_gym.engine.exact.positions import OPTIMAL
-from war_gym.engine.exact.problem import Problem
-from war_gym.engine.exact.solution import Solution
+from war_gym.engine.exact.solution import Problem, Solution
 from war_gym.engine.game.orders import order_piles, stack_or_interleave
 from war_gym.engine.game.rounds import best_card
 from war_gym.engine.game.state import NOBODY, UNKNOWN

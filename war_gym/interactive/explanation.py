@@ -8,8 +8,7 @@ from war_gym.engine import Array, strength_by_rank
 from war_gym.interactive.labels import clause_of, the_cards
 from war_gym.interactive.live import LiveGame
 from war_gym.interactive.outlook import LIKELY, Claim, Outlook
-from war_gym.players.searching.advice import advise
-from war_gym.players.searching.counter import STRENGTHS, total_strength
+from war_gym.players.searching.counter import STRENGTHS, advise, total_strength
 from war_gym.players.turn import read_turn
 from war_gym.render.scene import names_of
 from war_gym.render.text import card_names

@@ -83,10 +83,9 @@ def _play_on(
 
         # Reading a game is slow, and a round with no war is just the cards that were on top.
         plain = np.flatnonzero(reaches_pot & (wars == 0))
-        won, cards = takers[plain] == 0, tops[plain] * piles[plain]
-        winning_cards = tops[plain, takers[plain]]
+        won, winning_cards = takers[plain] == 0, tops[plain, takers[plain]]
         results[plain, slots[plain]] = np.where(won, "wins", "loses")
-        rivals[plain, slots[plain]] = np.where(won, cards[:, 1:].max(axis=1), winning_cards)
+        rivals[plain, slots[plain]] = np.where(won, tops[plain, 1:].max(axis=1), winning_cards)
         for index in np.flatnonzero(reaches_pot & (wars > 0)).tolist():
             fight = read_fight(batch, index, int(wars[index]))
             for slot, fate in enumerate(fates_of(fight, 0, batch.rules), int(slots[index])):
@@ -100,7 +99,6 @@ def _play_on(
 
 
 def _holdings(batch: SnapshotBatch) -> Array:
-    sizes, ranks = batch.results().deck_sizes[:, :1], max(batch.deck) + 1
-    cards = batch.decks(0, int(sizes.max())) + ranks * batch.everyone[:, None]
-    held = cards[np.arange(cards.shape[1]) < sizes]
+    cards, ranks = batch.decks(0, len(batch.deck)), max(batch.deck) + 1
+    held = (cards + ranks * batch.everyone[:, None])[cards > 0]
     return np.bincount(held, minlength=ranks * len(batch)).reshape(-1, ranks)

@@ -1,7 +1,6 @@
 """Play a method on the benchmark's test deals."""
 
 import json
-import os
 from importlib.resources import files
 from itertools import product
 
@@ -10,17 +9,16 @@ import numpy as np
 from war_gym.arena.estimate import Estimate
 from war_gym.arena.evaluation import labelled
 from war_gym.arena.matches import Match
-from war_gym.arena.statistics import mean_of, rate_of
+from war_gym.arena.statistics import mean_of, over_seeds, rate_of
 from war_gym.cluster import in_order
 from war_gym.engine import ACTIONS, Array, Solution, stoppable_threads
-from war_gym.limits import MAX_WORKERS, check_int
+from war_gym.limits import check_int, checked_workers
 from war_gym.players.base import Fixed, Player
 from war_gym.players.lookup import PlayersLike
 from war_gym.players.optimal import solve
 from war_gym.progress import progress_bar
 from war_gym.protocol import SOLVED_TASK, TEST_GAMES, TEST_SEED, task_rules
 from war_gym.rules import Rules
-from war_gym.scoring.intervals import over_seeds
 from war_gym.scoring.method import Method
 from war_gym.scoring.regret import play_with_regret
 from war_gym.scoring.report import Reference, Report
@@ -62,8 +60,7 @@ def score_method(
     task, opponents = method.task(task), labelled(opponent)
     most, rules = TEST_GAMES[task], task_rules(task)
     deals = -(-check_int("games", most if games is None else games, 1, most) // 2)
-    cores = os.cpu_count() or 1
-    workers = check_int("workers", cores if workers is None else workers, 1, MAX_WORKERS)
+    workers = checked_workers(workers)
     for player in (*method.seeds.values(), *opponents.values()):
         player.check(rules)
     fixed = [each.name if isinstance(each, Fixed) else None for each in opponents.values()]

@@ -18,7 +18,6 @@ from war_gym.engine.game.chance import SAMPLE, draw, game_key, scramble
 from war_gym.engine.game.decks import place, seat_count
 from war_gym.engine.game.state import ENDLESS, LIMIT, PLAYING
 from war_gym.engine.game.strategies import ASK
-from war_gym.engine.search.strength import Strengths, deck_strength, strength_by_rank
 from war_gym.engine.search.worlds import Uncertainty, determinize, lay_out, list_runs
 from war_gym.engine.tables import Belief, Tables, Tracked
 from war_gym.rules import Rules
@@ -107,12 +106,6 @@ class SnapshotBatch(Batch):
         """End these games at the limit, unless they are over. No pot may wait in them."""
         self.records["status"][game_ids[self.records["status"][game_ids] == PLAYING]] = LIMIT
 
-    def strengths(self, strengths: Strengths) -> Array:
-        """The strength of each seat's deck, a row a game."""
-        totals = np.zeros((len(self), self.rules.players), np.int64)
-        _write_strengths(self.records, strength_by_rank(strengths, self.deck), totals)
-        return totals
-
 
 def information_state(batch: Batch, index: int) -> InformationState:
     games = batch.records[index : index + 1]
@@ -171,10 +164,3 @@ def _reseed(games: Rows[Tracked], seed: int) -> None:
     for number in range(len(games)):
         games[number].key, games[number].seed = game_key(seed, number), seed
         games[number].number = number
-
-
-@kernel
-def _write_strengths(games: Rows[Tracked], strength: Array, totals: Array) -> None:
-    for index in range(len(games)):
-        for seat in range(totals.shape[1]):
-            totals[index, seat] = deck_strength(games[index], seat, strength)

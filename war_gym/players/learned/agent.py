@@ -74,7 +74,8 @@ class Agent(Policy):
 
     def binding_fields(self, rules: Rules) -> tuple[str, ...]:
         """The fields of `rules` that decide what the inputs mean, and so must be as in training."""
-        return "ranks", "suits", "jokers", "players"
+        fields = "ranks", "suits", "jokers", "players"
+        return (*fields, "face_down") if self.follows else fields  # it sizes a round's piles
 
     def check(self, rules: Rules) -> None:
         for field in self.binding_fields(rules):

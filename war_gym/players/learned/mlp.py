@@ -6,11 +6,25 @@ from typing import Any, Self
 
 import numpy as np
 
-from war_gym.engine import Array, Batch
+from war_gym.engine import Array, Batch, vectorised_kernel
 from war_gym.limits import check_choice
 from war_gym.players.learned.agent import Agent, Stored
-from war_gym.players.learned.dense import dense
 from war_gym.rules import Rules
+
+
+@vectorised_kernel
+def dense(inputs: Array, weights: Array, biases: Array, outputs: Array) -> None:
+    """One layer. Unlike BLAS, it starts no threads and treats every batch size alike."""
+    for row in range(len(inputs)):
+        out = outputs[row]
+        for unit in range(len(out)):
+            out[unit] = biases[unit]
+        for index in range(len(weights)):
+            value = inputs[row, index]
+            if value:  # about half of an observation is zeros
+                for unit in range(len(out)):
+                    out[unit] += value * weights[index, unit]
+
 
 Layers = Sequence[tuple[Array, Array]]  # each a matrix of inputs by outputs, and its biases
 ACTIVATIONS = ("tanh", "relu")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from war_gym.engine import Array
-from war_gym.players.learned.dense import dense
+from war_gym.players.learned.mlp import dense
 
 Axes = int | Sequence[int] | None
 

@@ -1,4 +1,6 @@
-"""A network's step as lines of text, which NumPy runs. The lines are parsed, and never executed.
+"""Recurrent agents of format 2, which stored runs hold but training no longer makes.
+
+The network's step is lines of text, which NumPy runs. They are parsed, and never executed.
 
     x0 = affine(views, w0, w1)
     x1, x2 = split(x0, 64, 1)
@@ -8,12 +10,14 @@
 """
 
 import ast
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from war_gym.engine import Array
+from war_gym.players.learned.agent import Agent, Stored
+from war_gym.players.learned.onnx import OnnxAgent
 from war_gym.players.learned.operations import OPERATIONS
 
 ARROW = " -> "
@@ -29,29 +33,35 @@ class Line(NamedTuple):
     dtype: np.dtype[Any]
 
 
-class Program:
-    """Turns `views` and `states` into the `scores` of the actions and the `next_states`."""
+class ProgramAgent(Agent):
+    """Its lines turn `views` and `states` into the actions' `scores` and the `next_states`."""
 
-    def __init__(self, lines: Sequence[str], tensors: Mapping[str, Array]) -> None:
-        self.lines, self.tensors = list(lines), dict(tensors)
-        self._parsed = [_parse(line) for line in lines]
+    architecture = "program"
+    picks = OnnxAgent.picks  # its lines add the noise
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Program, (self.lines, self.tensors)
+    def __init__(self, stored: Stored) -> None:
+        start = np.zeros(stored.settings["state_size"], np.float32)
+        view = stored.env, stored.observation, stored.rules
+        super().__init__(self._act, stored.name, *view, initial_state=start)
+        self._lines = [_parse(line) for line in stored.settings["program"]]
+        self._tensors, self.recipe = stored.tensors, (ProgramAgent, (stored,))
 
-    def __call__(self, views: Array, states: Array) -> tuple[Array, Array]:
+    @classmethod
+    def from_stored(cls, stored: Stored) -> Self:
+        return cls(stored)
+
+    def _act(self, views: Array, states: Array) -> tuple[Array, Array]:
         values: Values = {"views": views, "states": states, "n": len(views), "inf": np.inf}
-        values |= self.tensors
-        for results, operation, arguments, keywords, dtype in self._parsed:
+        values |= self._tensors
+        for results, operation, arguments, keywords, dtype in self._lines:
             answer = operation(
                 *[argument(values) for argument in arguments],
                 **{key: argument(values) for key, argument in keywords.items()},
             )
-            for name, result in zip(
-                results, answer if isinstance(answer, list) else [answer], strict=True
-            ):
+            answers = answer if isinstance(answer, list) else [answer]
+            for name, result in zip(results, answers, strict=True):
                 values[name] = np.asarray(result, dtype)
-        return values["scores"], values["next_states"]
+        return values["scores"].argmax(axis=1), values["next_states"]
 
 
 def _parse(line: str) -> Line:

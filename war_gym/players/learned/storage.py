@@ -19,7 +19,7 @@ from war_gym.players.base import PlayerError
 from war_gym.players.learned.agent import Agent, Stored
 from war_gym.players.learned.mlp import MlpAgent
 from war_gym.players.learned.onnx import OnnxAgent
-from war_gym.players.learned.recurrent import Recurrent
+from war_gym.players.learned.program import ProgramAgent
 from war_gym.players.learned.scorer import PlaceScorer
 from war_gym.rules import Rules
 
@@ -28,7 +28,7 @@ CARD = "card.json"
 WEIGHTS = "weights.safetensors"
 MODEL = "model.onnx"
 CURVE = "curve.csv"
-ARCHITECTURES: tuple[type[Agent], ...] = (MlpAgent, PlaceScorer, Recurrent, OnnxAgent)
+ARCHITECTURES: tuple[type[Agent], ...] = (MlpAgent, PlaceScorer, ProgramAgent, OnnxAgent)
 MISMATCH = "it was edited, or belongs to another card"
 # By format, the entries of a card that say how to play the weights, and count in their checksum.
 PLAY = {

@@ -8,9 +8,8 @@ from torch import Tensor
 from war_gym.players.custom.function import describe
 from war_gym.training.recurrent.export import Exporter
 from war_gym.training.recurrent.memories import Memory
-from war_gym.training.recurrent.network import Network
+from war_gym.training.recurrent.network import Network, sample_games
 from war_gym.training.recurrent.options import RecurrentOptions
-from war_gym.training.recurrent.samples import sample_games
 
 ROUNDS, GAMES, MIDDLE = 12, 5, 6
 

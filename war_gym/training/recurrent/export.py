@@ -12,8 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from war_gym.players.learned.onnx import OnnxAgent
-from war_gym.training.recurrent.network import Network
-from war_gym.training.recurrent.samples import sample_games
+from war_gym.training.recurrent.network import Network, sample_games
 
 
 class _OneRound(nn.Module):

@@ -3,6 +3,8 @@
 import inspect
 from typing import NamedTuple
 
+import gymnasium
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -22,7 +24,6 @@ from war_gym.training.recurrent.memories import (
     Transformer,
 )
 from war_gym.training.recurrent.options import RecurrentOptions
-from war_gym.training.recurrent.samples import sample_games
 
 MEMORIES: dict[str, type[Memory]] = {
     "none": NoMemory,
@@ -116,3 +117,17 @@ def _own_memory_class(options: RecurrentOptions) -> type[Memory]:
     if not (isinstance(found, type) and issubclass(found, Memory)):
         raise ValueError(f"{file} has no class {name} that subclasses {Memory.__module__}.Memory")
     return found
+
+
+def sample_games(options: RecurrentOptions, rounds: int = 12, games: int = 5) -> Tensor:
+    """Views from random play, by round and game, on which a network is scaled and checked."""
+    envs = gymnasium.make_vec(
+        options.env,
+        games,
+        observation=options.observation,
+        rules=options.to_rules(),
+        autoreset_mode="SameStep",
+    )
+    envs.reset(seed=0)
+    actions = np.random.default_rng(0).integers(ACTION_COUNT, size=(rounds, games))
+    return torch.from_numpy(np.stack([envs.step(each)[0] for each in actions]))
