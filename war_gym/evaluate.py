@@ -103,7 +103,7 @@ def _entrants(options: Options, rules: Rules) -> tuple[list[Player], list[Player
             return able
         raise refusals.popitem()[1]
 
-    # The recall tasks' agents are for one opponent, and would take minutes over the other eight.
+    # The recall tasks' agents are asked at every round, and would take minutes.
     shipped = [name for name in shipped_agents() if not name.startswith("Recall-")]
     players = chosen(options.players, [*shipped, "all"])
     opponents = players if options.tournament else chosen(options.opponents, ["all"])

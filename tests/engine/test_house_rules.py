@@ -171,3 +171,10 @@ def test_the_switch_may_be_given_a_value(command, tmp_path, value, wanted):
     words = "evaluate", "--players", "SMF", "--opponents", "IML", "--games", 2, "--json", "a.json"
     assert command(*words, "--lowest-beats-highest", value).returncode == 0
     assert Rules(**json.loads((tmp_path / "a.json").read_text())["rules"]) == wanted
+
+
+def test_a_two_that_beats_two_aces_is_drawn_as_no_war():
+    env = gymnasium.make("War-v0", rules=Rules(players=3, lowest_beats_highest=True)).unwrapped
+    env.reset(options={"decks": ["2 5", "A 6", "A 7"]})
+    scene = env.episodes.scene(0)
+    assert (scene.ties, scene.detail) == (0, "2 beats A and A")

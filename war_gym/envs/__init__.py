@@ -1,1 +1,1 @@
-"""Thin adaptors over the one engine, and drawing."""
+"""Thin adaptors over the one engine."""

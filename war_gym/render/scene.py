@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import compress
 
 from war_gym.cards import card_name
-from war_gym.engine import UNKNOWN, Batch
+from war_gym.engine import UNKNOWN, Batch, best_card
 from war_gym.limits import MAX_RANK
 from war_gym.render.words import counted, does, listed
 from war_gym.rules import Rules
@@ -125,14 +125,15 @@ def read_scene(batch: Batch, index: int, names: Sequence[str], viewer: int | Non
         news = "" if seats[0].deck else f"Out of cards: {names[0]}"
     waiting = game.taker if game.waiting else None
     progress = game.rounds, game.wars, news
-    return Scene(batch.rules, seats, *progress, viewer is None, waiting, _ties(seats), game.outcome)
+    ties = _ties(seats, batch.rules)
+    return Scene(batch.rules, seats, *progress, viewer is None, waiting, ties, game.outcome)
 
 
-def _ties(seats: Sequence[Seat]) -> int:
+def _ties(seats: Sequence[Seat], rules: Rules) -> int:
     """As far as the piles show them, for a game that was not followed round by round."""
     battles = max(len(seat.turned_up) for seat in seats)
     last = [seat.turned_up[-1] for seat in seats if len(seat.turned_up) == battles > 0]
-    return battles - (last.count(max(last)) == 1) if last else 0
+    return battles - (last.count(best_card(rules, last)) == 1) if last else 0
 
 
 def names_of(ranks: Sequence[int], rules: Rules) -> list[str]:

@@ -118,8 +118,8 @@ class RecurrentOptions(TrainingOptions):
             self.target_weight = 0.0 if standard else 0.2
         super().check()
         get_version(self.env).check(rules := self.to_rules())
-        best = "counting" if rules == task_rules(self.env) else "lines"
-        self.memory = self.memory or ("gru" if standard else best)
+        is_task = rules == task_rules(self.env)
+        self.memory = self.memory or ("gru" if standard else "counting" if is_task else "lines")
         check_int("--width", self.width, 1, MAX_LAYER_WIDTH)
         check_int("--rollout", self.rollout, 2, MAX_BUFFER // self.num_envs)
         check_int("--minibatches", self.minibatches, 1)
@@ -141,7 +141,7 @@ class RecurrentOptions(TrainingOptions):
         check_track(
             options | self.details() | {"rules": asdict(rules), "options": options}, self.track
         )
-        may_refuse = self.memory == "transformer" or self.memory == "counting" != best
+        may_refuse = self.memory == "transformer" or (self.memory == "counting" and not is_task)
         if own or may_refuse or self.memory_arguments() or self.device != "cpu":
             require("train", self.libraries)
             from war_gym.training.recurrent.checks import check_device, check_memory
