@@ -23,6 +23,18 @@ def watch_pairs(belief: Belief, game: State, count: int) -> None:
         else:  # all are known, and at most shuffled in twos: a run that is cut keeps its other card
             is_cut = joined >> count - 1 & 1
             cards[last + 1] += (cards[last] + 0 - game.cards[seat, last]) * is_cut
+    _see_pot(belief, game)
+
+
+@inlined
+def watch_pair(belief: Belief, game: State) -> None:
+    for seat in range(2):
+        _see_each(belief, game, seat, 1)
+    _see_pot(belief, game)
+
+
+@inlined
+def _see_pot(belief: Belief, game: State) -> None:
     belief.pot[0], belief.pot[1] = game.pot[0], game.pot[1]
     belief.unsure[0] = belief.unsure[1] = False
 

@@ -8,6 +8,7 @@ from war_gym.engine.belief.pick_ups import log_round, note_habit
 from war_gym.engine.belief.tracking import watch_fight, watch_pick_up
 from war_gym.engine.compiler import Rows, compiled, inlined
 from war_gym.engine.compiler.interrupts import poll_interrupt
+from war_gym.engine.fast.beliefs import watch_pair
 from war_gym.engine.fast.pairs import is_pair, lay_pair, pick_up_pair
 from war_gym.engine.fast.support import is_fast
 from war_gym.engine.fast.wars import arrange_war, fight_war, is_small_war, put_war_under
@@ -50,7 +51,10 @@ def fight_round(game: Tracked, beliefs: Rows[Belief] | None, setup: Setup) -> No
         fight(game, setup)
     if beliefs is not None:
         for seat in range(len(beliefs)):
-            watch_fight(beliefs[seat], game, setup, seat == game.taker)
+            if is_laid:
+                watch_pair(beliefs[seat], game)
+            else:
+                watch_fight(beliefs[seat], game, setup, seat == game.taker)
 
 
 @inlined
