@@ -144,11 +144,8 @@ def test_no_card_is_sure_to_come_up_after_the_round_limit():
     """Only a war could bring it up in time, so it cannot be "sure unless a war comes first"."""
     rules, late = RULES[2], []
     for frame, _, _, table in told(rules, 1):
-        labels, above = (
-            frame["views"][frame["taker"]].get("labels", []),
-            table.decks[frame["taker"]],
-        )
-        late += map(Label._make, labels[max(0, rules.max_rounds - frame["round"] - len(above)) :])
+        in_time = max(0, rules.max_rounds - frame["round"] - len(table.decks[frame["taker"]]))
+        late += map(Label._make, frame["views"][frame["taker"]].get("labels", [])[in_time:])
     assert any(label.rivals for label in late) and not any(label.condition for label in late)
 
 

@@ -13,12 +13,7 @@ from war_gym.arena.records import Replays
 from war_gym.arena.statistics import Totals
 from war_gym.cluster import in_order
 from war_gym.engine import stoppable_threads
-from war_gym.limits import (
-    MAX_EVALUATED_GAMES,
-    check_int,
-    checked_seed,
-    checked_workers,
-)
+from war_gym.limits import MAX_EVALUATED_GAMES, check_int, checked_seed, checked_workers
 from war_gym.players.base import Player
 from war_gym.players.lookup import PlayersLike, get_players
 from war_gym.players.policy import Policy

@@ -93,7 +93,7 @@ class Games:
     def __len__(self) -> int:
         return len(self._results)
 
-    @property
+    @cached_property
     def winner(self) -> Array:
         """The winner's seat, or -1."""
         return self._results.winner

@@ -138,10 +138,10 @@ class WarAECEnv(AECEnv):  # type: ignore[misc]
 
     def _score(self) -> None:
         for agent in self.agents:
-            seat = self.possible_agents.index(agent)
-            score, *ends = self._batch.verdict(0, seat, self._limit_is_draw)
-            self.rewards[agent] = float(score)
-            self.terminations[agent], self.truncations[agent] = ends
+            verdict = self._batch.verdict(0, self.possible_agents.index(agent), self._limit_is_draw)
+            self.rewards[agent] = float(verdict.score)
+            self.terminations[agent] = verdict.terminated
+            self.truncations[agent] = verdict.truncated
 
     def observe(self, agent: str) -> Array:
         batch = self._dealt("observe")

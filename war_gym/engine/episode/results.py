@@ -1,6 +1,7 @@
 """Who has won and who has lost, and a table of how games ended. Every adaptor asks here."""
 
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -63,12 +64,11 @@ def write_results(games: Rows[State], setups: Rows[Setup], table: Array) -> None
         write_result(table, column, games[column], setups[0], 0)
 
 
+@dataclass(frozen=True, eq=False)
 class Results:
-    """The table as Python reads it: each attribute has an entry, or a row, for each game."""
+    """The table as Python reads it: each property has an entry for each game."""
 
-    def __init__(self, table: Array) -> None:
-        self.table, self.deck_sizes = table, table[_SIZES:].T
-        self._status, self.winner, self.rounds, self.wars, self.period = table[:_SIZES]
+    table: Array
 
     @classmethod
     def blank(cls, players: int, games: int) -> Self:
@@ -76,20 +76,38 @@ class Results:
         return cls(np.empty((_SIZES + players, games), np.int64))
 
     def __len__(self) -> int:
-        return len(self.winner)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Results, (self.table,)  # the attributes are views of it
+        return int(self.table.shape[1])
 
     def paste(self, first: int, piece: Self) -> None:
         self.table[:, first : first + len(piece)] = piece.table
 
     @property
     def outcome(self) -> Array:
-        return _OUTCOME_NAMES[self._status]
+        return _OUTCOME_NAMES[self.table[_STATUS]]
 
     def ended_in(self, outcome: str) -> Array:
-        return self._status == _OUTCOME_NAMES.tolist().index(outcome)
+        return self.table[_STATUS] == _OUTCOME_NAMES.tolist().index(outcome)
 
     def all_alike(self) -> bool:
         return bool((self.table == self.table[:, :1]).all())
+
+    @property
+    def winner(self) -> Array:
+        return self.table[_WINNER]
+
+    @property
+    def rounds(self) -> Array:
+        return self.table[_ROUNDS]
+
+    @property
+    def wars(self) -> Array:
+        return self.table[_WARS]
+
+    @property
+    def period(self) -> Array:
+        return self.table[_PERIOD]
+
+    @property
+    def deck_sizes(self) -> Array:
+        """A row a game."""
+        return self.table[_SIZES:].T

@@ -74,8 +74,7 @@ class Agent(Policy):
 
     def binding_fields(self, rules: Rules) -> tuple[str, ...]:
         """The fields of `rules` that decide what the inputs mean, and so must be as in training."""
-        fields = "ranks", "suits", "jokers", "players"
-        return (*fields, "face_down") if self.follows else fields  # it sizes a round's piles
+        return "ranks", "suits", "jokers", "players"
 
     def check(self, rules: Rules) -> None:
         for field in self.binding_fields(rules):

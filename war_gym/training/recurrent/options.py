@@ -119,7 +119,8 @@ class RecurrentOptions(TrainingOptions):
         super().check()
         get_version(self.env).check(rules := self.to_rules())
         is_task = rules == task_rules(self.env)
-        self.memory = self.memory or ("gru" if standard else "counting" if is_task else "lines")
+        best = "counting" if is_task else "lines"
+        self.memory = self.memory or ("gru" if standard else best)
         check_int("--width", self.width, 1, MAX_LAYER_WIDTH)
         check_int("--rollout", self.rollout, 2, MAX_BUFFER // self.num_envs)
         check_int("--minibatches", self.minibatches, 1)
