@@ -44,6 +44,13 @@ def watch_fight(belief: Belief, game: State, setup: Setup, sees_all: bool) -> No
 def _watch_pile(belief: Belief, game: State, seat: int, in_pot: int, sees_all: bool) -> None:
     first = -game.laid[seat]
     while first < 0:
+        index = place(game, seat, first)
+        if not belief.joined[seat, index]:  # most runs are a single card
+            if belief.cards[seat, index] == UNKNOWN and _shown(game, seat, first, sees_all):
+                learn(belief, seat, index, game.cards[seat, index])
+            belief.pot[in_pot], belief.unsure[in_pot] = belief.cards[seat, index], False
+            first, in_pot = first + 1, in_pot + 1
+            continue
         end = first + 1
         while belief.joined[seat, place(game, seat, end - 1)]:
             end += 1

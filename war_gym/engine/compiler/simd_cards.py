@@ -1,6 +1,7 @@
 """SIMD over cards: 16 bytes in one register. They are LLVM vectors, so any processor runs them."""
 
 from collections.abc import Iterable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -116,3 +117,14 @@ def _comparison(operator: str) -> Any:
 
 
 equal, greater = _comparison("=="), _comparison(">")  # each gives a bit for each lane
+
+
+@primitive(void, ROW, _cards, _cards, _cards)
+def store_words(builder: Any, row: Row, low: Any, middle: Any, high: Any) -> None:
+    """Three vectors as the low bytes of a row's first 16 int32."""
+    words = ir.VectorType(INDEX, LANES)
+    shifted = [
+        builder.shl(builder.zext(cards, words), words([8 * byte] * LANES))
+        for byte, cards in enumerate((low, middle, high))
+    ]
+    row.store(INT(0), reduce(builder.or_, shifted))

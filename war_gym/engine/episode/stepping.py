@@ -6,7 +6,7 @@ import numpy as np
 
 from war_gym.engine.compiler import Array, Record, Rows, compiled, inlined, pop_lowest
 from war_gym.engine.compiler.jit import staged_kernel
-from war_gym.engine.compiler.memory import clear_rows
+from war_gym.engine.compiler.memory import clear_rows, prefetch_soon
 from war_gym.engine.compiler.simd_games import WIDTH
 from war_gym.engine.compiler.stealing import claim
 from war_gym.engine.episode.results import STOPPED, WON, is_terminal, score, verdict
@@ -164,6 +164,10 @@ def _step_group(
         members ^= (slots[member].steps + 1 >= task.max_steps) << member
 
     after_pair, after_war = pick_up_each(columns, group, members, not task.by_card)
+    members = EVERYONE & ~after_pair  # only these may need their slots
+    while members:
+        member, members = pop_lowest(members)
+        prefetch_soon(slots, member, 0)
     laid, stopped = play_each(columns, group, after_pair | after_war, task.by_round)
     fought = 0 if task.by_card else stopped
     done = (laid | fight_each(group, fought, task.by_round)) * (not task.shaping_scale)

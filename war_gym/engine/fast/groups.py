@@ -158,25 +158,20 @@ def play_each(columns: Columns, group: Tables, members: int, by_round: bool) -> 
     _rewind_each(group, rewound)
 
     # Casual's pairs fit other actions from round to round, and a log must have every round.
-    strategies, sizes = (
-        read(fields[_STRATEGY + 1]),
-        least(read(fields[_SIZE]), read(fields[_SIZE + 1])),
-    )
-    skipping = (
-        0 if group.games[0].logging else _among(strategies, FAST_STRATEGIES & ~PILES_SHUFFLED)
-    )
-    write(columns.lost, least(sizes - 1, HALF) & from_set(skipping))
-    members = _look_ahead(columns, group, members, by_round)
-    lost, card_0, card_1 = (
-        read(columns.lost) & from_set(members),
-        read(columns.card_0),
-        read(columns.card_1),
-    )
+    strategies = read(fields[_STRATEGY + 1])
+    skipping = _among(strategies, FAST_STRATEGIES & ~PILES_SHUFFLED) * (not group.games[0].logging)
+    shorter = least(read(fields[_SIZE]), read(fields[_SIZE + 1]))
+    write(columns.lost, least(shorter - 1, HALF) & from_set(skipping))
+    if by_round:  # each call is compiled with its constant
+        members = _look_ahead(columns, group, members, True)
+    else:
+        members = _look_ahead(columns, group, members, False)
+    lost = read(columns.lost) & from_set(members)
+    card_0, card_1 = read(columns.card_0), read(columns.card_1)
     laid = members & to_set(card_0 != card_1 if by_round else card_1 < card_0)
 
-    _note_habits(
-        columns, 1, to_set(lost != 0), _among(strategies, LOSER_FIRST), to_set(strategies == RANDOM)
-    )
+    loser_first, shuffled = _among(strategies, LOSER_FIRST), to_set(strategies == RANDOM)
+    _note_habits(columns, 1, to_set(lost != 0), loser_first, shuffled)
     rounds, low = lost + (1 & from_set(laid)), least(card_0, card_1)
     for seat in range(2):
         write(fields[_TOP + seat], (read(fields[_TOP + seat]) & from_set(~rewound)) + rounds)
@@ -203,7 +198,7 @@ def _rewind_each(group: Tables, members: int) -> None:
         rewind(game)
 
 
-@compiled
+@inlined
 def _look_ahead(columns: Columns, group: Tables, members: int, by_round: bool) -> int:
     """Store at most `columns.lost` pairs under seat 1's deck, and count the rounds that are played.
 
@@ -221,13 +216,10 @@ def _look_ahead(columns: Columns, group: Tables, members: int, by_round: bool) -
         if not by_round:
             most, kept = min(columns.lost[member], left - 1), -(LOSER_FIRST >> (strategy & 15) & 1)
             if strategy == RANDOM:  # one draw has the coins of 64 rounds
-                most, kept = (
-                    min(most, 64 - (game.rounds + 1 & 63)),
-                    coins(game.key, game.rounds + 1),
-                )
-            lost = lowest_bit(
-                ~greater(load(game.cards[1], top), load(game.cards[0], top)) | 1 << most
-            )
+                most = min(most, 64 - (game.rounds + 1 & 63))
+                kept = coins(game.key, game.rounds + 1)
+            theirs = greater(load(game.cards[1], top), load(game.cards[0], top))
+            lost = lowest_bit(~theirs | 1 << most)
             pots = pack_pots(side_by_side(game, top), ~kept & _EIGHT_ROUNDS, _EIGHT_ROUNDS)
             store(game.cards[1], top + columns.fields[_SIZE + 1, member], pots)
         card_0, card_1 = game.cards[0, top + lost], game.cards[1, top + lost]
@@ -251,14 +243,11 @@ def _watch_each(columns: Columns, group: Tables, members: int) -> None:
         rounds = lost + (game.status == WAITING)
         if rounds:
             watch_pairs(belief, game, rounds)
-            pots, shuffled = (
-                load(game.cards[1], game.top[1] + game.size[1] - 2 * lost),
-                game.strategy[1] == RANDOM,
-            )
+            pots = load(game.cards[1], game.top[1] + game.size[1] - 2 * lost)
+            shuffled = game.strategy[1] == RANDOM
             if shuffled:
-                pots = pack_pots(
-                    side_by_side(game, game.top[0] - rounds), _EIGHT_ROUNDS, _EIGHT_ROUNDS
-                )
+                laid = side_by_side(game, game.top[0] - rounds)
+                pots = pack_pots(laid, _EIGHT_ROUNDS, _EIGHT_ROUNDS)
             watch_lost_pairs(belief, game, pots, lost, shuffled)
 
 

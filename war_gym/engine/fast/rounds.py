@@ -11,7 +11,7 @@ from war_gym.engine.compiler.interrupts import poll_interrupt
 from war_gym.engine.fast.beliefs import watch_pair
 from war_gym.engine.fast.pairs import is_pair, lay_pair, pick_up_pair
 from war_gym.engine.fast.support import is_fast
-from war_gym.engine.fast.wars import arrange_war, fight_war, is_small_war, put_war_under
+from war_gym.engine.fast.wars import arrange_war, fight_war, is_small_war, log_war, put_war_under
 from war_gym.engine.game.decks import seat_count
 from war_gym.engine.game.orders import arrange, is_forced, matching_actions, place_next_card
 from war_gym.engine.game.rounds import fight, put_under
@@ -86,7 +86,9 @@ def pick_up_pot(game: Tracked, beliefs: Rows[Belief] | None, setup: Setup, strat
         note_habit(game, game.taker, matches, not had_war)
         for seat in range(len(beliefs)):
             watch_pick_up(beliefs[seat], game, shuffled)
-        if game.logging:
+        if game.logging and is_small:
+            log_war(game, shuffled)
+        elif game.logging:
             log_round(game, setup, shuffled)
     if is_small:
         put_war_under(game)

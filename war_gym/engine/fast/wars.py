@@ -9,12 +9,14 @@ from war_gym.engine.compiler.rings import load_around, store_around
 from war_gym.engine.compiler.simd_cards import (
     HALF,
     LANES,
+    blend,
     choose,
     equal,
     load,
     permute,
     repeat,
     store,
+    store_words,
     table_of,
 )
 from war_gym.engine.game.chance import DEAL, POT, below, draw
@@ -22,6 +24,7 @@ from war_gym.engine.game.decks import card, place
 from war_gym.engine.game.orders import stack_or_interleave
 from war_gym.engine.game.state import PLAYING, SHORT_LAYS_LAST_CARD, WAITING, WIN, Setup, State
 from war_gym.engine.game.strategies import ACTION_COUNT, RANDOM, SMF
+from war_gym.engine.tables import Tracked
 
 # Shuffle masks that swap two lanes.
 _SWAPS = np.array(
@@ -90,8 +93,8 @@ def fight_war(game: State, setup: Setup) -> bool:
 
 @inlined
 def is_small_war(game: State, strategy: int) -> bool:
-    """Whether the functions below can put the waiting pot under by `strategy`."""
-    fits = (game.pot_size > 2) & (max(game.laid[0], game.laid[1]) <= HALF)
+    """Whether the functions below can put the waiting pot under. A coin orders Random's two."""
+    fits = ((game.pot_size > 2) | (strategy != RANDOM)) & (max(game.laid[0], game.laid[1]) <= HALF)
     return bool(fits & (strategy >= 0) & (strategy < ACTION_COUNT))
 
 
@@ -124,3 +127,14 @@ def shuffle_vector(cards: Array, count: int, key: int) -> Array:
         cards = permute(cards, load(_SWAPS, (last * LANES + below(bits, last + 1)) * LANES))
         cards = permute(cards, load(_SWAPS, ((last - 1) * LANES + below(bits >> 32, last)) * LANES))
     return cards
+
+
+@inlined
+def log_war(game: Tracked, shuffled: bool) -> None:
+    """`log_round`, with `log_entry` for all the cards at once."""
+    log, taker, order = game.log, game.taker, load(game.order, 0)
+    log.number, log.taker, log.size, log.shuffled = game.rounds, taker, game.pot_size, shuffled
+    log.laid[0], log.laid[1] = game.laid[0], game.laid[1]
+    theirs = load_around(game.face_up[1 - taker], -game.laid[taker])
+    face_up = blend(load(game.face_up[taker], 0), theirs, game.laid[taker])
+    store_words(log.entries, permute(load(game.pot, 0), order), permute(face_up, order), order)

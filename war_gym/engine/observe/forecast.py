@@ -5,6 +5,7 @@ import numpy as np
 from war_gym.engine.compiler import Array, inlined
 from war_gym.engine.compiler.rings import load_around
 from war_gym.engine.compiler.simd_cards import LANES, blend, equal, maximum, repeat, store
+from war_gym.engine.fast.support import is_fast
 from war_gym.engine.game.decks import holders, seat_after, seat_count
 from war_gym.engine.game.orders import unplaced
 from war_gym.engine.game.rounds import war_stake, winning_rank
@@ -132,8 +133,10 @@ def _write_by_rank(out: Array, context: Context, by_result: Array) -> None:
 def _battle(context: Context, rank: int, ahead: int) -> int:
     """1 if the viewer's card has the winning rank, plus 2 if a rival's has. 0 without a rival."""
     forecast, lowest = _forecast(context), context.setup.lowest_rank
-    rival, rival_is_lowest = forecast.decisive[ahead] + 0, forecast.lowest_up >> ahead & 1 != 0
-    best = winning_rank(context.setup, max(rank, rival), rival_is_lowest | (rank == lowest))
+    can_upset = not is_fast(context.game)  # a constant, as the fast shape has no such rule
+    rival, rival_is_lowest = forecast.decisive[ahead] + 0, forecast.lowest_up >> ahead & can_upset
+    lowest_is_up = (rival_is_lowest | can_upset & (rank == lowest)) != 0
+    best = winning_rank(context.setup, max(rank, rival), lowest_is_up)
     theirs = (best == rival) | rival_is_lowest & (best == lowest)
     return ((best == rank) + 2 * theirs) * (rival != UNKNOWN)
 
