@@ -16,6 +16,7 @@ from war_gym import Counter, Rules, compare, play_game, simulate
 from war_gym.engine import Batch
 from war_gym.envs import multiagent
 from war_gym.envs.sb3 import WarFreeVecEnv, WarVecEnv
+from war_gym.players.searching.counter import total_strength
 
 OPPONENTS = ["Random", "RIML", "Casual", "Counter:2", "CounterFree:1", "RuleOfThumb"]
 scripts = st.randoms(use_true_random=True)
@@ -194,3 +195,15 @@ for call in (
 """
     lines = succeeded(python("-c", program)).splitlines()
     assert ["limit" in line for line in lines] == [True] * 9
+
+
+def test_a_search_ends_at_a_pot_that_holds_every_card():
+    """The rings still have the cards of earlier games, which are no part of this one."""
+    batch = Batch(Rules(ranks=6, suits=3), 50, 2)
+    batch.start(0, 0)
+    for _ in range(40):
+        batch.pick_up(batch.play_on(batch.everyone), 1)
+    batch.give_decks([[5, 7, 2, 6, 3, 3, 4, 5, 4], [5, 4, 7, 2, 3, 7, 6, 2, 6]])
+    batch.start(0, 0)
+    values = batch.search.action_values(batch.play_on(batch.everyone), Counter(8).search)
+    assert (values[:, 1:] == total_strength(batch.deck)).all()

@@ -16,8 +16,18 @@ from war_gym.engine.compiler.simd_games import WIDTH, places, read_bytes, to_set
 from war_gym.engine.fast.blocks import Blocks
 from war_gym.engine.fast.playouts import begin_playout
 from war_gym.engine.game.chance import GUESS, below, draw, shuffle
-from war_gym.engine.game.decks import seat_count
-from war_gym.engine.game.state import ENDLESS, PLAYING, UNKNOWN, BySeat, Places, Rings, Setup, State
+from war_gym.engine.game.decks import holders, seat_count
+from war_gym.engine.game.state import (
+    ENDLESS,
+    PLAYING,
+    UNKNOWN,
+    WIN,
+    BySeat,
+    Places,
+    Rings,
+    Setup,
+    State,
+)
 from war_gym.engine.game.strategies import SMF
 from war_gym.engine.tables import Belief, Tracked
 
@@ -125,7 +135,7 @@ def guess_world(
     determinize(world, game, uncertainty, setup, key)
     for seat in range(seat_count(game, setup)):
         world.strategy[seat] = guess_habit(game, seat, key) if seat != taker else SMF
-    world.key, world.rounds, world.status = key, 0, PLAYING
+    world.key, world.rounds, world.taker = key, 0, taker
 
     above = game.size[taker] + 0
     if game.pot_size == 2:
@@ -134,6 +144,7 @@ def guess_world(
         for index in range(game.pot_size):
             world.cards[taker, above + index] = game.pot[index]
     world.size[taker] += game.pot_size
+    world.status = PLAYING if holders(world, setup) != 1 << taker else WIN
 
 
 @inlined
