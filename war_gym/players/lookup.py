@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -26,6 +27,7 @@ SEARCHERS = {"Counter": Counter, "CounterFree": CounterFree, "Planner": Planner}
 RUN_FILES = (CARD, "weights.*", "*.onnx", "checkpoint.*", "curve.csv")
 
 
+@cache
 def shipped_agents() -> dict[str, Path]:
     folders = sorted(Path(str(files("war_gym_agents"))).iterdir())
     return {folder.name: folder for folder in folders if (folder / CARD).is_file()}
@@ -99,7 +101,7 @@ def split_at_commas(text: str) -> list[str]:
 
 def _warn_of_hidden_run(text: str, name: str) -> None:
     for spelling in (text, name, name.lower()):
-        if Path(spelling, CARD).is_file() and not _is_shipped(Path(spelling)):
+        if os.path.isfile(os.path.join(spelling, CARD)) and not _is_shipped(Path(spelling)):
             folder = os.path.join(os.curdir, spelling)
             message = f"{text} means the built-in {name}; for the run of that name, write {folder}"
             warnings.warn(message, stacklevel=1)

@@ -23,14 +23,14 @@ class Seating:
         fresh = self.batch.new_pots(among)
         for seat in self._seats:
             sitting = self.batch.players(fresh, seat)
-            for number in np.unique(sitting):
+            for number in _distinct(sitting):
                 if self.players[number].follows:
                     self.players[number].see(self.batch, fresh[sitting == number], seat)
 
     def answer(self, games: Array) -> None:
         """Have the taker of each of these pots put it under."""
         takers = self.batch.players(games, self.batch.takers(games))
-        for number in np.unique(takers):
+        for number in _distinct(takers):
             self.players[number].move(self.batch, games[takers == number])
 
     def play_to_the_end(self) -> None:
@@ -38,3 +38,7 @@ class Seating:
         while len(games := self.batch.play_on(games)):
             self.show(games)
             self.answer(games)
+
+
+def _distinct(numbers: Array) -> list[int]:
+    return np.bincount(numbers).nonzero()[0].tolist()  # far quicker than `np.unique`

@@ -59,9 +59,8 @@ def syntax_key(sources: dict[str, bytes]) -> str:
 def _syntax(source: bytes) -> str:
     tree = ast.parse(source)
     for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
-            node
-        ):
+        has_body = isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
+        if has_body and ast.get_docstring(node):
             del node.body[0]
     return ast.dump(tree)
 

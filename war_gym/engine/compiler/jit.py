@@ -24,6 +24,7 @@ _COMMON: dict[str, Any] = {
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
+_SPECIALISED: dict[Any, Any] = {}
 
 
 def kernel(function: Function) -> Function:
@@ -74,4 +75,13 @@ def _plain(kind: Any) -> Any:
 def specialised(a_kernel: Function, *arguments: Any) -> Function:
     """The kernel for arguments like these, without the look at their types before each call."""
     dispatcher: Any = a_kernel
-    return cast(Function, dispatcher.compile(tuple(map(numba.typeof, arguments))))
+    if (key := (a_kernel, _type_key(arguments))) not in _SPECIALISED:
+        _SPECIALISED[key] = dispatcher.compile(tuple(map(numba.typeof, arguments)))
+    return cast(Function, _SPECIALISED[key])
+
+
+def _type_key(value: Any) -> Any:
+    """All that `numba.typeof` goes by. That takes milliseconds for each array of records."""
+    if isinstance(value, tuple):
+        return type(value), *map(_type_key, value)
+    return (value.dtype, value.ndim, value.flags.num) if hasattr(value, "flags") else type(value)

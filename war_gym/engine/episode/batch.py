@@ -135,11 +135,12 @@ class Batch:
 
     def pick_up_as(self, game_ids: Array, twin: "Batch") -> None:
         """Put each pot under as the same game of `twin` just has, but never by a shuffle."""
-        pots, done = self.records["pot"][game_ids], twin.records[game_ids]
-        slots, taker = np.arange(pots.shape[1]), (np.arange(len(game_ids)), self.takers(game_ids))
-        past = slots - self.records["pot_size"][game_ids, None]  # 0 for the slot past the pot's end
-        places = (done["top"][taker] + done["size"][taker].astype(int))[:, None] + past
-        ranks = np.take_along_axis(done["cards"][taker], places % done["cards"].shape[2], axis=1)
+        sizes, done = self.records["pot_size"][game_ids, None], twin.records
+        pots = self.records["pot"][game_ids, : sizes.max(initial=0)]
+        past = np.arange(pots.shape[1]) - sizes  # 0 for the slot past the pot's end
+        taker = game_ids[:, None], self.takers(game_ids)[:, None]
+        places = (done["top"][taker] + done["size"][taker] + past) % self.shape.ring
+        ranks = done["cards"][*taker, places]
         sources, targets = (np.lexsort((cards, past >= 0)) for cards in (pots, ranks))
         self.records["order"][game_ids[:, None], targets] = sources
         self.pick_up(game_ids, AS_ORDERED)

@@ -1,8 +1,8 @@
 """A view is a list of parts. Its layout, and all that it needs of a batch, follow from them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 
 import numpy as np
@@ -48,7 +48,7 @@ class View:
         return {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
 
     def size(self, rules: Rules) -> int:
-        return max(span.stop for span in self.layout(rules).values())
+        return _size(self, rules)
 
     def columns(self, rules: Rules, names: Sequence[str]) -> list[int]:
         """The places of the named parts. To name none is to name them all."""
@@ -64,7 +64,13 @@ class View:
 WRITERS = {key: part.write for key, part in PARTS.items() if part.reads != "search"}
 
 
-def _sources(keys: Iterable[str]) -> set[str]:
+@lru_cache(maxsize=256)
+def _size(view: View, rules: Rules) -> int:
+    return max(span.stop for span in view.layout(rules).values())
+
+
+@cache
+def _sources(keys: tuple[str, ...]) -> set[str]:
     return {"table", *(PARTS[key].reads for key in with_needs(keys))}
 
 
@@ -75,7 +81,7 @@ def make_spec(view: View, rules: Rules, deck: tuple[int, ...], specialised: bool
     A `specialised` one gets kernels of its own, with only its writers. All others share theirs.
     """
     wanted, layout = with_needs(view.parts) & set(WRITERS), view.layout(rules)
-    listed = [key for key in WRITERS if key in wanted or not specialised]
+    listed = tuple(key for key in WRITERS if key in wanted or not specialised)
     spans = np.dtype([(key, SPAN if specialised else OPTIONAL_SPAN) for key in listed])
     sources = _sources(listed)
     shape = SpecShape(spans, int("belief" in sources), int("log" in sources))
