@@ -1,3 +1,4 @@
+import gc
 import os
 import runpy
 import subprocess
@@ -11,6 +12,11 @@ from hypothesis import HealthCheck, settings
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 os.environ["MPLBACKEND"] = "agg"
 os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"  # compiling takes a third of the time
+os.environ["OMP_NUM_THREADS"] = "1"  # each worker has a core, and idle threads would spin
+gc.set_threshold(100_000)  # torch, JAX and Numba make millions of objects that stay
+
+# The slowest files start first. The second compiles most kernels, while no other test wants them.
+FIRST = ["test_stock_pipeline", "test_digests", "test_recurrent", "test_fast_paths"]
 
 settings.register_profile(
     "seeded",
@@ -20,6 +26,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [*FIRST, item.path.stem].index(item.path.stem))
+    gc.freeze()
 
 
 @pytest.fixture

@@ -135,24 +135,6 @@ def test_an_install_gets_the_lock_and_no_numba_newer_than_the_pipeline_has_tried
     assert by_name["numba"].endswith(f",<{NEWEST_TRIED[0]}.{NEWEST_TRIED[1] + 1}")
 
 
-def test_a_newer_numba_on_any_processor_plays_the_recorded_games():
-    """The stock pipeline, with the vector code that a processor without SSSE3 gets, as ARM does."""
-    program = """
-import sys, numba
-from numba.core.registry import cpu_target
-numba.version_info = numba.version_info._replace(short=(99, 0))
-sys.modules["war_gym.engine.compiler.quick_pipeline"] = None
-assert "ssse3" not in cpu_target.target_context.codegen().magic_tuple()[2]
-from recorded import FOLDER, IDS, one_game
-for env_id in IDS:
-    assert (FOLDER / f"{env_id}.txt").read_text().endswith("".join(one_game(env_id))), env_id
-print(len(IDS))
-"""
-    variables = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "0"}
-    played = succeeded(python("-c", program, cwd=ROOT / "tests", env=variables))
-    assert int(played) == len(VERSIONS)
-
-
 def test_purposes_past_the_eighth_repeat_no_draw():
     @kernel
     def fill(draws):

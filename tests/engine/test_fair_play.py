@@ -2,7 +2,6 @@
 
 import copy
 import random
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -167,17 +166,19 @@ def test_memory_is_never_wrong(draw, winnings):
 
 
 def check_memory(batch, memory, rules):
-    game, placed = batch.records[0], Counter()
+    """Each run holds the cards that it is believed to, and all the others count as unseen."""
+    tops, placed = batch.records[0]["top"].tolist(), []
     for seat in range(rules.players):
-        believed, true = Counter(), Counter()
-        for depth, card in enumerate(batch.game(0).deck(seat)):
-            place = seat, (game["top"][seat] + depth) % game["cards"].shape[1]
-            true[card] += 1
-            believed[memory["cards"][place]] += bool(memory["cards"][place])
-            if not memory["joined"][place]:
-                assert believed <= true
-                placed, believed, true = placed + believed, Counter(), Counter()
-    assert placed + Counter(dict(enumerate(memory["unseen"].tolist()))) == Counter(rules.deck)
+        cards, joined = memory["cards"][seat].tolist(), memory["joined"][seat].tolist()
+        believed, true = [], []
+        for place, card in enumerate(batch.game(0).deck(seat), tops[seat]):
+            true.append(card)
+            believed += filter(None, [cards[place % len(cards)]])
+            if not joined[place % len(cards)]:
+                assert all(believed.count(rank) <= true.count(rank) for rank in believed)
+                placed, believed, true = placed + believed, [], []
+    unseen = np.repeat(np.arange(len(memory["unseen"])), memory["unseen"]).tolist()
+    assert sorted(placed + unseen) == rules.deck
 
 
 def test_memory_knows_both_decks_after_a_pass_without_wars():
