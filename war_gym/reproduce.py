@@ -41,20 +41,15 @@ class Options:
 def main() -> None:
     options = cli.parse(Options)
     claims = checked_output(options.out / "claims.csv")
-    study = Study(
-        options.out, check_int("--games", options.games, 100, 10**6), options.seed, options.workers
-    )
+    games = check_int("--games", options.games, 100, 10**6)
+    study = Study(options.out, games, options.seed, options.workers)
     with cli.progress_bar("Reproducing") as show:
         for done, experiment in enumerate(EXPERIMENTS):
             show(done, len(EXPERIMENTS))
             experiment(study)
     write_csv(claims, study.claims)
-    cli.console().print(
-        table(
-            ("Measure", "Ours, with its 95% interval"),
-            (list(claim.values()) for claim in study.claims),
-        )
-    )
+    rows = (list(claim.values()) for claim in study.claims)
+    cli.console().print(table(("Measure", "Ours, with its 95% interval"), rows))
     cli.say(f"\nTables and figures are in {options.out}")
 
 

@@ -346,6 +346,9 @@ def test_an_agent_refuses_rules_that_change_its_view():
         compare("Recall-Medium", "SMF", rules="easy")
     with pytest.raises(ValueError, match="face_down=1 and cannot play with face_down=3"):
         compare("Recall-Medium", "SMF", rules=Rules(ranks=6))
+    model = get_player(ROOT / "tests/data/agent-format-3").model
+    with pytest.raises(ValueError, match="face_down=3 and cannot play with face_down=1"):
+        OnnxAgent("it", model, 8, "War-v0", "table", Rules()).check(Rules(face_down=1))
 
 
 def test_a_stored_program_plays_as_it_did_and_needs_no_torch():

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from copy import copy
 
-from war_gym.arena.records import Replays, record_game
+from war_gym.arena.records import Recorder, Replays
 from war_gym.arena.results import Game, Games
 from war_gym.cards import (
     checked_deals,
@@ -75,9 +75,8 @@ class Match:
         given = self.decks if deals is None else deals
         if self.all_fixed:
             strategies = [player.strategy for player in self.players]
-            return simulate_fixed(
-                self.rules, strategies, given, self.seed, range(first, first + games)
-            )
+            numbers = range(first, first + games)
+            return simulate_fixed(self.rules, strategies, given, self.seed, numbers)
         batch = self.seat(games)
         batch.give_decks(given)
         batch.start(self.seed, first)
@@ -90,12 +89,12 @@ class Match:
     def game(self, number: int, record: bool) -> Game:
         recording = None
         if record and not self.all_fixed:
-            recording, batch = record_game(self, number)
-            results, game = batch.results(), batch.game(0)
+            recorder = Recorder(self, number)
+            recording, results, game = recorder.play(), recorder.batch.results(), recorder.game
         else:
             results, game = self.play(number, 1)
         if record and self.all_fixed:  # only the simulator can tell where a cycle begins
-            recording = record_game(self, number, int(results.rounds[0]))[0]
+            recording = Recorder(self, number).play(int(results.rounds[0]))
         return Game.of(results, [game.deck(seat) for seat in game.seats], recording)
 
 

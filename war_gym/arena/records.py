@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from war_gym.engine import Array, Batch, Round
+from war_gym.engine import Array, Round
 from war_gym.limits import MAX_RECORDED_ROUNDS, check_int
 from war_gym.players.seating import Seating
 from war_gym.rules import Rules
@@ -28,28 +28,40 @@ class Recording:
     shuffled: tuple[bool, ...]  # by round: whether its order was hidden from everyone
 
 
-def record_game(match: "Match", number: int, rounds: int | None = None) -> tuple[Recording, Batch]:
-    """Play a round at a time, to the end or for `rounds`. The game stays in the batch."""
-    check_int("the rounds of a record", rounds or 0, 0, MAX_RECORDED_ROUNDS)
-    batch = match.seat(1, logging=True)
-    batch.start(match.seed, number)
-    game, seating = batch.game(0), Seating(batch, match.players)
-    decks = tuple(tuple(game.deck(seat)) for seat in game.seats)
-    history, shuffled = list[Round](), list[bool]()
-    while len(history) != rounds and len(waiting := batch.play_on(batch.everyone)):
-        check_int("the rounds of a record", game.rounds, 0, MAX_RECORDED_ROUNDS)
-        seating.show(waiting)
-        seating.answer(waiting)
-        played = game.last_round()
+class Recorder:
+    """Game `number` of a match, and the rounds of it that have been noted."""
+
+    def __init__(self, match: "Match", number: int, num_beliefs: int = 0) -> None:
+        self.match, self.batch = match, match.seat(1, num_beliefs, logging=True)
+        self.batch.start(match.seed, number)
+        self.game, self.seating = self.batch.game(0), Seating(self.batch, match.players)
+        self.names = tuple(player.label for player in match.players)
+        self.history, self.shuffled = list[Round](), list[bool]()
+        self._dealt = tuple(tuple(self.game.deck(seat)) for seat in self.game.seats)
+
+    def note(self, played: Round | None) -> None:
         assert played is not None
-        history.append(played)
-        shuffled.append(game.last_pick_up(played.taker or 0) == ("Random",))
-    if game.outcome == "draw":
-        history.append(game.drawn_round())
-        shuffled.append(False)
-    names = tuple(player.label for player in match.players)
-    played_by = match.rules, names, match.seed, number
-    return Recording(*played_by, decks, tuple(history), tuple(shuffled)), batch
+        self.history.append(played)
+        seat = played.taker
+        self.shuffled.append(seat is not None and self.game.last_pick_up(seat) == ("Random",))
+
+    def play(self, rounds: int | None = None) -> Recording:
+        """Play a round at a time, to the end or for `rounds`. The game stays in the batch."""
+        check_int("the rounds of a record", rounds or 0, 0, MAX_RECORDED_ROUNDS)
+        batch, game = self.batch, self.game
+        while len(self.history) != rounds and len(waiting := batch.play_on(batch.everyone)):
+            check_int("the rounds of a record", game.rounds, 0, MAX_RECORDED_ROUNDS)
+            self.seating.show(waiting)
+            self.seating.answer(waiting)
+            self.note(game.last_round())
+        if game.outcome == "draw":
+            self.note(game.drawn_round())
+        return self.recording()
+
+    def recording(self) -> Recording:
+        """The rounds noted so far."""
+        game = self.match.rules, self.names, self.match.seed, self.game.number, self._dealt
+        return Recording(*game, tuple(self.history), tuple(self.shuffled))
 
 
 def checksums(rounds: Any, wars: Any, deck_sizes: Any) -> Array:

@@ -65,13 +65,10 @@ class Totals:
         value = self.total(part) / self.count(whole)
         size = self.count(whole) + 2 * pad * per_deal
         centre = (self.total(part) + pad * per_deal) / size
-        scatter = self._scatter(part, whole, centre) + pad * per_deal**2 * (
-            centre**2 + (1 - centre) ** 2
-        )
-        margin = Z * scatter**0.5 / size
-        return Estimate(
-            value, max(0.0, min(value, centre - margin)), min(1.0, max(value, centre + margin))
-        )
+        padding = pad * per_deal**2 * (centre**2 + (1 - centre) ** 2)
+        margin = Z * (self._scatter(part, whole, centre) + padding) ** 0.5 / size
+        low, high = min(value, centre - margin), max(value, centre + margin)
+        return Estimate(value, max(0.0, low), min(1.0, high))
 
     def mean(self, part: int, whole: int) -> Estimate:
         """Student's interval on a log scale, since a few games are far longer than the rest.
@@ -93,10 +90,8 @@ class Totals:
     def _scatter(self, part: int, whole: int, ratio: float) -> float:
         """The sum over the deals of (part - ratio * whole) squared."""
         sums = self.products
-        return max(
-            0.0,
-            float(sums[part, part] - 2 * ratio * sums[part, whole] + ratio**2 * sums[whole, whole]),
-        )
+        scatter = sums[part, part] - 2 * ratio * sums[part, whole] + ratio**2 * sums[whole, whole]
+        return max(0.0, float(scatter))
 
 
 def rate_of(hits: Array) -> Estimate:

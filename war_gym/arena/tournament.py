@@ -98,9 +98,8 @@ def _standings(table: Evaluation) -> list[Standing]:
     margins = np.zeros((len(players), len(players), len(blocks)))
     for each in table.pairings:
         sums = each.totals.blocks[blocks]
-        margins[players.index(each.player), players.index(each.opponent)] = (
-            sums[:, WINS] - sums[:, LOSSES]
-        )
+        cell = players.index(each.player), players.index(each.opponent)
+        margins[cell] = sums[:, WINS] - sums[:, LOSSES]
     games = table.pairings[0].totals.blocks[blocks, GAMES]
     # One notional game more keeps an unbeaten entrant's rating finite. It is a draw, and in a
     # resample anything from a loss to a win, so that even a clean sweep leaves some doubt.

@@ -93,11 +93,9 @@ def _plain_words(typed: list[str], types: dict[str, Any]) -> list[str]:
             raise ValueError(f"{name} needs the name of a file, and {values[0]!r} is a folder")
         if Path in kinds or OutputFile in kinds:  # a shell leaves the ~ of --csv=~/a.csv alone
             values = [os.path.expanduser(value) for value in values]
-        if field == "lowest_beats_highest" and [value.casefold() for value in values] in (
-            ["true"],
-            ["false"],
-        ):
-            words += [[name]] * (values[0].casefold() == "true")  # as the other rules take one
+        truth = " ".join(values).casefold()
+        if field == "lowest_beats_highest" and truth in ("true", "false"):
+            words += [[name]] * (truth == "true")  # as the other rules take one
             continue
         if field in lists:
             lists[field] += values
@@ -122,10 +120,7 @@ def _is_count(values: list[str], takes_names: bool) -> bool:
 
 def _split(field: str, value: Any) -> Any:
     """In --decks, commas part the cards of one deck."""
-    if (
-        field != "decks"
-        and isinstance(value, tuple)
-        and all(isinstance(each, str) for each in value)
-    ):
+    is_names = isinstance(value, tuple) and all(isinstance(each, str) for each in value)
+    if is_names and field != "decks":
         return tuple(name for text in value for name in split_at_commas(text))
     return value

@@ -62,18 +62,14 @@ class Adviser:
         if not self.orders:
             return Advice(None, "", [TOO_CLOSE if self._gap else NO_DIFFERENCE])
         reasons = self._reasons()
-        if (
-            not reasons
-            and self._gap > self._strength.max() / 3
-            and len(self._gains()) < SECOND_LOOK
-        ):
+        is_confident = self._gap > self._strength.max() / 3
+        if is_confident and not reasons and len(self._gains()) < SECOND_LOOK:
             Outlook.prepare([(self.outlook, order) for order in self.orders], SECOND_LOOK)
             reasons = self._reasons()
         if not reasons:
             return Advice(None, "", [TOO_CLOSE])
-        return Advice(
-            self._best, card_names(self.orders[0], self._rules), [*reasons, self._worth()]
-        )
+        order = card_names(self.orders[0], self._rules)
+        return Advice(self._best, order, [*reasons, self._worth()])
 
     def _reasons(self) -> list[str]:
         other = f'the weakest order, "{ORDERINGS[self._worst].lower()}"'
@@ -99,9 +95,8 @@ class Adviser:
     def _stake(self, claim: Claim) -> int:
         """What a reader sees a card win or lose."""
         if claim.result == "wins":
-            return self._strength[
-                claim.rivals[0] if claim.against_rivals else min(self.outlook.pack)
-            ]
+            rival = claim.rivals[0] if claim.against_rivals else min(self.outlook.pack)
+            return self._strength[rival]
         return -self._strength[claim.card] if claim.result == "loses" else 0
 
     def _gains(self) -> Array:

@@ -53,7 +53,7 @@ def fates_of(fight: Fight, seat: int, rules: Rules) -> list[Fate]:
         if battle >= fight.wars:
             fates[place] = Fate("wins", max(rivals)) if is_taker else Fate("loses", winning_card)
             continue
-        best = best_card(rules, [card, *rivals]) if rules.lowest_beats_highest else max(rivals)
+        best = best_card(rules, card, *rivals)
         fights_on = any(mine[battle + 1 : battle + 2]) or (is_taker and battle + 1 == fight.wars)
         rival = best if best in rivals else max(rivals)
         fates[place] = Fate("war" if card == best or fights_on else "loses", rival)
@@ -64,7 +64,7 @@ def _mark_battles_sat_out(turned_up: list[list[int]], rules: Rules) -> None:
     """Insert UNKNOWN where a seat waited while others fought, and came back once they ran out."""
     battle = 0
     while later := [cards for cards in turned_up if len(cards) > battle + 1]:
-        best = best_card(rules, [cards[battle] for cards in turned_up if len(cards) > battle])
+        best = best_card(rules, *(cards[battle] for cards in turned_up if len(cards) > battle))
         waiting = [cards for cards in later if cards[battle] != best]
         battle += 1
         for cards in waiting if len(waiting) < len(later) else ():

@@ -6,14 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from war_gym.arena.matches import Match
-from war_gym.arena.records import Recording
-from war_gym.engine import ACTIONS, LOSER_FIRST, RANDOM, UNKNOWN, Round
+from war_gym.arena.records import Recorder
+from war_gym.engine import ACTIONS, LOSER_FIRST, RANDOM, UNKNOWN
 from war_gym.interactive.fates import Fight, read_fight
-from war_gym.interactive.habits import Habit
 from war_gym.limits import checked_game_number
 from war_gym.players.base import Player
 from war_gym.players.choices import Choice, prepare
-from war_gym.players.seating import Seating
 from war_gym.render.scene import NO_TAKER, Scene, Seat, read_scene
 from war_gym.render.text import card_names
 from war_gym.rules import Rules
@@ -28,24 +26,19 @@ def best_player(rules: Rules, decks: Sequence[str] | None, best: str = "Champion
     return "RuleOfThumb"
 
 
-class LiveGame:
+class LiveGame(Recorder):
     """Game `number` of a match, in which every seat remembers what it sees."""
 
     def __init__(self, match: Match, number: int, names: Sequence[str]) -> None:
-        self.match, self.names = match, tuple(names)
-        self.batch = match.seat(1, num_beliefs=match.rules.players, logging=True)
-        self.batch.start(match.seed, checked_game_number(number))
-        self.game, self._seating = self.batch.game(0), Seating(self.batch, match.players)
-        self._dealt = tuple(tuple(self.game.deck(seat)) for seat in self.game.seats)
-        self._history, self._shuffled = list[Round](), list[bool]()
-        self.habits, self._earlier_wars = [Habit() for _ in self.game.seats], 0
+        super().__init__(match, checked_game_number(number), num_beliefs=match.rules.players)
+        self.names, self.pots_taken, self._earlier_wars = tuple(names), [0] * len(names), 0
 
     def next_pot(self) -> bool:
         """Fight a round. Return False if the game is over instead."""
         if not self.game.outcome:
             vars(self).pop("orderings", None)
             self._earlier_wars = self.game.wars
-            self._seating.show(self.batch.play_on(self.batch.everyone))
+            self.seating.show(self.batch.play_on(self.batch.everyone))
         return self.game.waiting
 
     @property
@@ -112,20 +105,17 @@ class LiveGame:
         """Put the pot under as a player or a choice says; by default as its taker does."""
         taker, game_ids = self.taker, self.batch.everyone
         if by is None or by is self.match.players[taker]:
-            by = self._seating.players[taker]
+            by = self.seating.players[taker]
         if isinstance(by, Player):
             by.move(self.batch, game_ids)
         else:
             self.batch.pick_up(game_ids, prepare(self.batch, 0, by, self.pot))
-        played, seen = self.game.last_round(), self.game.last_round(taker)
-        assert played and seen
-        self._history.append(played)
-        self._shuffled.append(seen.order is None)
-        self.habits[taker] = self.habits[taker].after(self.game.last_pick_up(taker), self.ties > 0)
+        self.note(self.game.last_round())
+        self.pots_taken[taker] += 1
 
     def with_order(self, scene: Scene, viewer: int | None) -> Scene:
         """The scene of the pot that has just gone under, with its order as `viewer` saw it."""
-        seen, shuffled = self.game.last_round(viewer), self._shuffled[-1]
+        seen, shuffled = self.game.last_round(viewer), self.shuffled[-1]
         assert seen
         order = [card or UNKNOWN for card in seen.put_under]
         if shuffled and viewer is not None:
@@ -137,8 +127,3 @@ class LiveGame:
         scene = self.scene(viewer)
         self.pick_up(by)
         return self.with_order(scene, viewer)
-
-    def recording(self) -> Recording:
-        """The pots picked up so far."""
-        game = self.match.rules, self.names, self.match.seed, self.game.number, self._dealt
-        return Recording(*game, tuple(self._history), tuple(self._shuffled))

@@ -29,11 +29,9 @@ def menu(match: Match) -> Json:
 
 def next_match(match: Match, opponent: Any, preset: Any) -> Match:
     """The finisher stays in the first seat, unless it cannot play by the new rules."""
-    rival = (
-        _built_in(check_choice("opponent", opponent, player_names()))
-        if opponent
-        else match.players[1]
-    )
+    rival = match.players[1]
+    if opponent:
+        rival = _built_in(check_choice("opponent", opponent, player_names()))
     rules = PRESETS[check_choice("rules", preset, PRESETS)] if preset else match.rules
     decks = None if preset else match.decks
     try:

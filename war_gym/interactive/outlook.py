@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from war_gym.engine import AS_ORDERED, STRATEGIES, UNKNOWN, Array, information_state
 from war_gym.interactive.fates import Result
 from war_gym.interactive.live import LiveGame
-from war_gym.interactive.trials import Trial, TrialResult, run_trials
+from war_gym.interactive.trials import Habit, Trial, TrialResult, run_trials
 from war_gym.render.scene import Scene
 
 SAMPLES = 512
@@ -55,14 +55,13 @@ class Outlook:
         with_pot = self._mine + [{card} for card in game.pot]
         self._known = [*map(_known_from_top, [with_pot, *(possible[seat] for seat in others)])]
         self._seen = information_state(game.batch, 0)
-        self._habits = [game.habits[seat] for seat in others]
+        self._habits = [Habit(*game.game.habits(seat), game.pots_taken[seat]) for seat in others]
         self._forecasts = dict[tuple[int, ...], Prospects]()
 
     @property
     def faces_known_card(self) -> bool:
-        return any(
-            len(ranks) == 1 for ranks in self._theirs[self._landing.start : self._landing.stop]
-        )
+        across = self._theirs[self._landing.start : self._landing.stop]
+        return any(len(ranks) == 1 for ranks in across)
 
     def forecast(self, order: Order) -> Prospects:
         if tuple(order) not in self._forecasts:
@@ -94,9 +93,8 @@ class Outlook:
         chance = (count + 0.5) / (samples + 2)  # the commonest result had some luck
 
         # Two decks are played in step. So without a war, the card meets the one across from it.
-        across = (
-            self._theirs[place] if place < len(self._theirs) and self._in_time(place) else set()
-        )
+        is_faced = place < len(self._theirs) and self._in_time(place)
+        across = self._theirs[place] if is_faced else set()
         holds_across = bool(across) and all(0 < fates[result, it] == met[it] for it in across)
         meets_across = bool(across) and not self._may_go_face_down(order, place)
         sure = count == samples and (
@@ -109,9 +107,8 @@ class Outlook:
         telling = across if len(across) <= 2 or place not in self._unseen else set()
         rivals = _usual_rivals(met, telling) if 2 * met.total() >= samples else set()
         meeting = sum(met[rival] for rival in rivals) / samples
-        sure_to_meet = meeting == 1 and (
-            place < trial.settled or (meets_across and rivals == across)
-        )
+        must_meet = place < trial.settled or (meets_across and rivals == across)
+        sure_to_meet = meeting == 1 and must_meet
         together = [fates[result, rival] for rival in rivals]
         mostly_together = all(together) and sum(together) >= 0.97 * count
         return Claim(

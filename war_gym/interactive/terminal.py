@@ -121,10 +121,8 @@ class Terminal:
 
     def _hint(self) -> None:
         advice = advice_on(self._game)
-        choice = (
-            f"Counter would play {advice.ordering}: {advice.order}. " if advice.ordering else ""
-        )
-        _tell(f"Hint: {choice}{' '.join(advice.reasons)}")
+        choice = f"Counter would play {advice.ordering}: {advice.order}. "
+        _tell(f"Hint: {choice if advice.ordering else ''}{' '.join(advice.reasons)}")
 
     def _read(self, prompt: str) -> str:
         print(printable(prompt), end="", flush=True)

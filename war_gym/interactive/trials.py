@@ -11,7 +11,22 @@ import numpy as np
 
 from war_gym.engine import AS_ORDERED, RANDOM, Array, InformationState, SnapshotBatch
 from war_gym.interactive.fates import Result, fates_of, read_fight
-from war_gym.interactive.habits import Habit
+
+
+class Habit(NamedTuple):
+    """How a seat is expected to pick up, going by the pick-ups that everyone has watched."""
+
+    plain: list[int]  # the orderings that fit all of its plain pots
+    every: list[int]  # those that fit its wars too
+    pots: int
+
+    def guesses(self, samples: int) -> Array:
+        """For each sample, a strategy for plain pots and one for wars. RANDOM means any order."""
+        fitting = self.every or self.plain or [RANDOM], self.every or [RANDOM]
+        guesses = np.stack([np.take(each, range(samples), mode="wrap") for each in fitting], axis=1)
+        # A player with no habit fits one by luck, half as often with each pot.
+        guesses[: int(samples * 0.5 ** (self.pots or 1))] = RANDOM
+        return guesses
 
 
 class Trial(NamedTuple):
@@ -99,6 +114,6 @@ def _play_on(
 
 
 def _holdings(batch: SnapshotBatch) -> Array:
-    cards, ranks = batch.decks(0, len(batch.deck)), max(batch.deck) + 1
+    cards, ranks = batch.decks(0, batch.results().deck_sizes[:, 0].max()), max(batch.deck) + 1
     held = (cards + ranks * batch.everyone[:, None])[cards > 0]
     return np.bincount(held, minlength=ranks * len(batch)).reshape(-1, ranks)

@@ -133,7 +133,7 @@ def _ties(seats: Sequence[Seat], rules: Rules) -> int:
     """As far as the piles show them, for a game that was not followed round by round."""
     battles = max(len(seat.turned_up) for seat in seats)
     last = [seat.turned_up[-1] for seat in seats if len(seat.turned_up) == battles > 0]
-    return battles - (last.count(best_card(rules, last)) == 1) if last else 0
+    return battles - (last.count(best_card(rules, *last)) == 1) if last else 0
 
 
 def names_of(ranks: Sequence[int], rules: Rules) -> list[str]:

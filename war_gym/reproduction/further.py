@@ -1,8 +1,7 @@
 """What the paper left open: more players, how people really pick up, and the luck of the deal."""
 
+from collections import Counter
 from itertools import combinations
-
-import numpy as np
 
 from war_gym.arena.comparison import Evaluation
 from war_gym.arena.estimate import Estimate
@@ -51,19 +50,12 @@ def aces(study: Study) -> None:
     figure, rows = figures.new_figure(9, 3.2), []
     for axes, strategy in zip(figure.subplots(1, 2), ("Random", "SMF"), strict=True):
         won = study.play(strategy, strategy).winner == 0
-        rates = {str(count): rate_of(won[dealt == count]) for count in np.unique(dealt)}
-        rows += [
-            {
-                "strategy": strategy,
-                "aces": int(count),
-                "games": int(np.sum(dealt == int(count))),
-                "win_rate": rate,
-            }
-            for count, rate in rates.items()
-        ]
+        rates, bars = {}, {}
+        for count, games in sorted(Counter(dealt.tolist()).items()):
+            rate = rates[str(count)] = bars[f"{count} ({games:,})"] = rate_of(won[dealt == count])
+            rows.append({"strategy": strategy, "aces": count, "games": games, "win_rate": rate})
         _note_ends(study, f"Wins by aces dealt, both {strategy}", rates)
-        games = {count: f"{count} ({np.sum(dealt == int(count)):,})" for count in rates}
-        figures.rate_bars(axes, {games[count]: rate for count, rate in rates.items()})
+        figures.rate_bars(axes, bars)
         axes.set(title=f"Both players pick up by {strategy}", ylabel="Aces dealt (games)")
     write_csv(study.folder / "aces.csv", rows)
     figures.save(figure, study.folder / "aces.png")

@@ -131,16 +131,12 @@ def _note_unfinished(study: Study, cells: Cells) -> None:
         "Cycles with a period of 52 rounds", rate_of(endless.period[endless.period > 0] == 52)
     )
     winner_first = ("SMF", "RSML", "IMF", "RIML")
-    alike = [
-        pair
-        for pair in product(ORDERED, ORDERED)
-        if (pair[0] in winner_first) == (pair[1] in winner_first)
-    ]
-    opposite = [pair for pair in product(ORDERED, ORDERED) if pair not in alike]
-    _extremes(
-        study.note_rate, "Unfinished, opposite strategies", "unfinished_rate", cells, opposite
-    )
-    _extremes(study.note_rate, "Unfinished, alike strategies", "unfinished_rate", cells, alike)
+    pairs = list(product(ORDERED, ORDERED))
+    alike = [(one, two) for one, two in pairs if (one in winner_first) == (two in winner_first)]
+    opposite = [pair for pair in pairs if pair not in alike]
+    for kind, those in (("opposite", opposite), ("alike", alike)):
+        what = f"Unfinished, {kind} strategies"
+        _extremes(study.note_rate, what, "unfinished_rate", cells, those)
 
 
 def _note_lengths(study: Study, cells: Cells) -> None:

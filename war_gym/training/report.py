@@ -24,9 +24,8 @@ def report(jobs: list[Job]) -> None:
     rows = [(agent, percent(rates[agent])) for agent in agents]
     if len(agents) > 1:
         values = [rates[agent].value for agent in agents]
-        rows.append(
-            (f"Mean of {len(values)} seeds", f"{mean(values):.1%} (s.d. {stdev(values) * 100:.1f})")
-        )
+        figure = f"{mean(values):.1%} (s.d. {stdev(values) * 100:.1f})"
+        rows.append((f"Mean of {len(values)} seeds", figure))
     rows.append((f"{best_fixed}, the best of the nine", percent(rates[best_fixed])))
 
     total, names = result.pairings[0].games * len(opponents), dict.fromkeys(options.opponent)

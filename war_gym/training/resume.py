@@ -110,9 +110,8 @@ def _has_moved(key: str, old: Any, new: Any) -> bool:
         return key == "opponent" and _lookup_error(old) is not None
     was, now = (os.path.expanduser(str(each)).rpartition(".py") for each in (old, new))
     old_file, new_file = Path(was[0] + ".py"), Path(now[0] + ".py")
-    return was[1:] == now[1:] and (
-        not old_file.exists() or old_file.resolve() == new_file.resolve()
-    )
+    may_be_it = not old_file.exists() or old_file.resolve() == new_file.resolve()
+    return was[1:] == now[1:] and may_be_it
 
 
 def _lookup_error(opponent: str) -> ValueError | None:

@@ -30,6 +30,7 @@ ROOT = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("war-gym")).abso
 LOCK_TIMEOUT = 300  # seconds to wait for another process, which may have been suspended
 _CONFIG: Any = numba.config
 _CHECKSUM = sha256().digest_size
+_DOCUMENTED = ast.Module, ast.ClassDef, ast.FunctionDef
 
 
 def engine_sources() -> dict[str, bytes]:
@@ -59,8 +60,7 @@ def syntax_key(sources: dict[str, bytes]) -> str:
 def _syntax(source: bytes) -> str:
     tree = ast.parse(source)
     for node in ast.walk(tree):
-        has_body = isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
-        if has_body and ast.get_docstring(node):
+        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node):
             del node.body[0]
     return ast.dump(tree)
 

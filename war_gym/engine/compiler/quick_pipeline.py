@@ -115,13 +115,11 @@ def _pipeline(library_class: type[JITCodeLibrary], **settings: Any) -> type[Comp
         def define_pipelines(self) -> list[Any]:
             passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
             # Pruning is what lets a function test an argument for None.
-            idle = _IDLE_PASSES - (
-                {"dead_branch_prune"} if types.none in self.state.args else set()
-            )
+            needed = {"dead_branch_prune"} if types.none in self.state.args else set()
             passes.passes = [
                 (_DirectLowering if each is NativeLowering else each, about)
                 for each, about in passes.passes
-                if each.name() not in idle
+                if each.name() not in _IDLE_PASSES - needed
             ]
             passes.finalize()
             return [passes]

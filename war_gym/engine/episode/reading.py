@@ -8,7 +8,7 @@ from typing import Any
 from war_gym.engine.belief.pick_ups import read_log_entry
 from war_gym.engine.compiler import Array
 from war_gym.engine.game.state import NOBODY, OUTCOMES, STALLED, UNKNOWN, WAITING
-from war_gym.engine.game.strategies import action_names
+from war_gym.engine.game.strategies import ACTION_COUNT, SMF, action_names
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,12 @@ class Reader:
         """The actions that a seat's last pick-up fits."""
         return action_names(int(self._game["fits_last"][seat]))
 
+    def habits(self, seat: int) -> tuple[list[int], list[int]]:
+        """The ordered actions that fit all of a seat's plain pots, and those that fit every pot."""
+        plain, every = (int(self._game[name][seat]) for name in ("fits_plain", "fits_all"))
+        ordered = range(SMF, ACTION_COUNT)
+        return [at for at in ordered if plain >> at & 1], [at for at in ordered if every >> at & 1]
+
     def remembers(self, viewer: int) -> bool:
         return viewer < len(self._beliefs)
 
@@ -150,10 +156,8 @@ class Reader:
         if log["number"] < 1:
             return None
         taker, size, origin = int(log["taker"]), int(log["size"]), viewer or 0
-        entries, sees_all = (
-            map(read_log_entry, log["entries"][:size].tolist()),
-            viewer in (None, taker),
-        )
+        entries = map(read_log_entry, log["entries"][:size].tolist())
+        sees_all = viewer in (None, taker)
         seen = {place: rank if up or sees_all else None for rank, up, place in entries}
         pot = [seen[place] for place in range(size)]
         cards, laid = iter(pot), log["laid"].tolist()

@@ -37,9 +37,8 @@ class Snapshot(NamedTuple):
     def reader(self) -> Reader:
         shape = shape_for(self.rules, self.deck)
         game = np.frombuffer(self.state, dtype_of(Tracked, shape))[0]
-        return Reader(
-            game, np.frombuffer(self.beliefs, dtype_of(Belief, shape)), self.rules.players
-        )
+        beliefs = np.frombuffer(self.beliefs, dtype_of(Belief, shape))
+        return Reader(game, beliefs, self.rules.players)
 
 
 class InformationState(NamedTuple):
@@ -110,9 +109,8 @@ class SnapshotBatch(Batch):
 def information_state(batch: Batch, index: int) -> InformationState:
     games = batch.records[index : index + 1]
     belief = batch.beliefs[index, games["taker"][0]]
-    return InformationState(
-        batch.rules, batch.deck, _without_secrets(games).tobytes(), belief.tobytes()
-    )
+    state = _without_secrets(games)
+    return InformationState(batch.rules, batch.deck, state.tobytes(), belief.tobytes())
 
 
 def _fill(records: Array, raw: bytes) -> None:

@@ -137,9 +137,8 @@ def step_episodes(
                     else:
                         held += 1
             indexes = episodes.indexes[first:]
-            write_views(
-                views[first:], Group(tables, 0, episodes.specs[0], space, indexes, done, pairs)
-            )
+            group = Group(tables, 0, episodes.specs[0], space, indexes, done, pairs)
+            write_views(views[first:], group)
             done, pairs, fresh, begun = 0, 0, 0, ended  # to resume them is to deal them again
             _keep_final_views(report, views, first, ended)
 

@@ -33,10 +33,8 @@ class Numbering:
 
     def _grow(self, capacity: int) -> None:
         known, self.count = self.keys[: self.count], 0
-        self.keys, self._slots = (
-            np.empty(capacity, np.int64),
-            np.full(2 * capacity, ABSENT, np.int32),
-        )
+        self.keys = np.empty(capacity, np.int64)
+        self._slots = np.full(2 * capacity, ABSENT, np.int32)
         for first in range(0, len(known), CHUNK):
             self.add(known[first : first + CHUNK])
 

@@ -38,10 +38,8 @@ _SWAPS = np.array(
 
 def war_order(action: int, mine: int, theirs: int) -> list[int]:
     """The places of a pot of two piles, as `action` puts them under. Random's are unshuffled."""
-    order = [0] * (mine + theirs)
-    stack_or_interleave(
-        action if action != RANDOM else SMF, (mine, theirs), 2, 0, len(order), order
-    )
+    order, strategy = [0] * (mine + theirs), SMF if action == RANDOM else action
+    stack_or_interleave(strategy, (mine, theirs), 2, 0, len(order), order)
     return order
 
 

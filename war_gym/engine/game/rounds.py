@@ -1,6 +1,6 @@
 """The rules of a round, for any number of players. Sets of seats are bit masks."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -186,7 +186,8 @@ def _several(seats: int) -> bool:
     return seats & (seats - 1) != 0
 
 
-def best_card(rules: Rules, cards: Sequence[int]) -> int:
+@lru_cache(maxsize=4096)
+def best_card(rules: Rules, *cards: int) -> int:
     """The rank that wins among cards that are turned up together, for callers in Python."""
     setup = make_setup(rules, (LOWEST_RANK,)).view(np.recarray)[0]
     return int(_winning_rank(setup, max(cards), LOWEST_RANK in cards))

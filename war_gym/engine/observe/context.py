@@ -114,6 +114,5 @@ def nth_seat(context: Context, turn: int) -> int:
 
 @inlined
 def is_my_pot(context: Context) -> bool:
-    return (context.is_pair | (context.game.status == WAITING)) & (
-        context.game.taker == context.seat
-    )
+    has_pot = context.is_pair | (context.game.status == WAITING)
+    return has_pot & (context.game.taker == context.seat)

@@ -39,9 +39,8 @@ def make_forecast(_: Array, context: Context) -> None:
     forecast.war_cards = forecast.lowest_up = forecast.decisive[0] = forecast.decisive[1] = 0
     store(forecast.rivals, 0, repeat(0))
     if context.scratch.guessed >> context.member & 1:
-        _read_forecast(
-            forecast, context.scratch.worlds[context.member], context.game, context.setup
-        )
+        world = context.scratch.worlds[context.member]
+        _read_forecast(forecast, world, context.game, context.setup)
 
 
 @inlined

@@ -51,12 +51,8 @@ def _write_column(out: Array, context: Context, turn: int, depth: int) -> None:
     steps = (ranks - 1) & (ranks != UNKNOWN) & (places() < context.game.size[seat] - depth)
     follows = depth > 0 and laid_out.joined[seat, depth - 1] != 0
     unsure = joined | shifted(joined, follows) != 0
-    write_scaled(
-        out,
-        turn * context.setup.deck_size + depth,
-        (steps ^ unsure) - unsure,
-        context.spec.per_level,
-    )
+    signed = (steps ^ unsure) - unsure
+    write_scaled(out, turn * context.setup.deck_size + depth, signed, context.spec.per_level)
 
 
 @part(lambda rules: rules.players, needs=[lay_out_belief])

@@ -48,9 +48,8 @@ class Observer:
         return masks
 
     def _seats(self, game_ids: Array, seat: int | None) -> Array:
-        return np.full(
-            len(game_ids), self._games["taker"][game_ids] if seat is None else seat, np.int64
-        )
+        seats = self._games["taker"][game_ids] if seat is None else seat
+        return np.full(len(game_ids), seats, np.int64)
 
 
 def action_count(rules: Rules, by_card: bool) -> int:

@@ -58,36 +58,23 @@ def plan_orders(tables: Tables, workspace: PlanWorkspace, game_ids: Array, plann
 
     It leaves alone a pot that is too long, and a taker with no risk to plan against.
     """
-    setup, scratch = tables.setups[0], workspace.rollouts.scratches[0]
+    (scratches, worlds, strengths), models, windows, savings = workspace
+    setup, scratch = tables.setups[0], scratches[0]
     for row, index in enumerate(game_ids):
         game = tables.games[index]
         belief = tables.beliefs[index][game.taker]
         count = _worlds_wanted(workspace, game, belief, setup)
         planned[row] = count > 0 and game.pot_size <= scratch.longest_swapped_pot
         if planned[row]:
-            rollouts = Workspace(
-                workspace.rollouts.scratches,
-                workspace.rollouts.worlds[:count],
-                workspace.rollouts.strengths,
-            )
+            rollouts = Workspace(scratches, worlds[:count], strengths)
             used = _fill_windows(workspace, make_worlds(rollouts, game, belief, setup), game, setup)
-            _find_order(
-                PlanWorkspace(
-                    rollouts, workspace.models, workspace.windows[:used], workspace.savings
-                ),
-                game,
-                setup,
-            )
+            _find_order(PlanWorkspace(rollouts, models, windows[:used], savings), game, setup)
 
 
 @inlined
 def _worlds_wanted(workspace: PlanWorkspace, game: Tracked, belief: Belief, setup: Setup) -> int:
     """More for a hand in danger, and none for one that is known to hold every top card."""
-    model, size, most = (
-        workspace.models[0],
-        game.size[game.taker] + 0,
-        len(workspace.rollouts.worlds),
-    )
+    model, size = workspace.models[0], game.size[game.taker] + 0
     strength = top_cards = 0
     for depth in range(size + game.pot_size):
         in_deck = belief.cards[game.taker, place(game, game.taker, depth)]
@@ -100,6 +87,7 @@ def _worlds_wanted(workspace: PlanWorkspace, game: Tracked, belief: Belief, setu
         return 0
     share = min(1.0, sqrt(risk(model, strength, size + game.pot_size) / model.full_risk))
     share *= min(1.0, _EFFORT / game.pot_size**2)
+    most = len(workspace.rollouts.worlds)
     return min(most, (int(most * share) // WIDTH + 1) * WIDTH)
 
 
@@ -209,9 +197,8 @@ def _evaluate(workspace: PlanWorkspace, game: Tracked, setup: Setup) -> int:
 def _risk_of_order(workspace: PlanWorkspace, window: Window, game: Tracked, setup: Setup) -> int:
     model, trial = workspace.models[0], workspace.rollouts.scratches[0].trial
     for slot in range(game.pot_size):
-        write(
-            window.cards[MINE, slot], from_set(0) + encode_card(model, game.pot[game.order[slot]])
-        )
+        card = encode_card(model, game.pot[game.order[slot]])
+        write(window.cards[MINE, slot], from_set(0) + card)
     return sum_risks(window, workspace.rollouts.worlds, trial, setup, model, window.risks[_PLANNED])
 
 
@@ -232,14 +219,13 @@ def _plan(workspace: PlanWorkspace, game: Tracked, setup: Setup) -> int:
 @inlined
 def _plan_pair(workspace: PlanWorkspace, setup: Setup, row: int) -> int:
     """Turn round the pairs at a row that are better so. Return the risk that this saves."""
-    savings, trial, saved = workspace.savings, workspace.rollouts.scratches[0].trial, 0
+    model, trial = workspace.models[0], workspace.rollouts.scratches[0].trial
+    savings, saved = workspace.savings, 0
     for index in range(len(workspace.windows)):
         window = workspace.windows[index]
         risks, is_pair = window.risks, read(window.cards[MINE, row + 1]) != 0
         swap_rows(window, MINE, row, row + 1, is_pair)
-        sum_risks(
-            window, workspace.rollouts.worlds, trial, setup, workspace.models[0], risks[_CHANGED]
-        )
+        sum_risks(window, workspace.rollouts.worlds, trial, setup, model, risks[_CHANGED])
         swap_rows(window, MINE, row, row + 1, is_pair)
         for lane in range(window.count):
             savings[_pair(window, row, lane)] += risks[_PLANNED, lane] - risks[_CHANGED, lane]

@@ -128,9 +128,8 @@ def _play_out(
     for side in range(2):
         seat = taker ^ side
         for row in range(min(window.rows, world.size[seat] - above)):
-            trial.cards[seat, place(trial, seat, above + row)] = (
-                window.cards[side, row, lane] & RANK
-            )
+            rank = window.cards[side, row, lane] & RANK
+            trial.cards[seat, place(trial, seat, above + row)] = rank
     play_cards(trial, setup, taker, above + window.horizon[lane])
     if trial.status == DRAW:
         return CERTAIN_LOSS // 2

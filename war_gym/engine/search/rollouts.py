@@ -112,9 +112,8 @@ def make_worlds(workspace: Workspace, game: Tracked, belief: Belief, setup: Setu
             begin_world(scratch.blocks, index, worlds[index], game)
         finish_playouts(scratch.blocks, worlds, setup, (1 << len(worlds)) - 1)
         for index in range(len(worlds)):
-            workspace.strengths[first + index] = deck_strength(
-                worlds[index], game.taker, scratch.strength
-            )
+            strength = deck_strength(worlds[index], game.taker, scratch.strength)
+            workspace.strengths[first + index] = strength
     return count
 
 

@@ -74,7 +74,8 @@ class Agent(Policy):
 
     def binding_fields(self, rules: Rules) -> tuple[str, ...]:
         """The fields of `rules` that decide what the inputs mean, and so must be as in training."""
-        return "ranks", "suits", "jokers", "players"
+        deck = "ranks", "suits", "jokers", "players"
+        return (*deck, "face_down") if self.keeps_state else deck  # it counts the cards of wars
 
     def check(self, rules: Rules) -> None:
         for field in self.binding_fields(rules):

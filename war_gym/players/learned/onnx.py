@@ -42,10 +42,6 @@ class OnnxAgent(Agent):
     def settings(self) -> dict[str, Any]:
         return {"state_size": self.state_size}
 
-    def binding_fields(self, rules: Rules) -> tuple[str, ...]:
-        """The stake of a war sets the size of the piles in the view."""
-        return *super().binding_fields(rules), "face_down"
-
     def step(self, views: Array, states: Array) -> tuple[Array, Array]:
         """The network's own scores and next states."""
         return self._session.run(["scores", "next_states"], {"views": views, "states": states})

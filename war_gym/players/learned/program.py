@@ -19,7 +19,6 @@ from war_gym.engine import Array
 from war_gym.players.learned.agent import Agent, Stored
 from war_gym.players.learned.onnx import OnnxAgent
 from war_gym.players.learned.operations import OPERATIONS
-from war_gym.rules import Rules
 
 ARROW = " -> "
 Values = dict[str, Any]
@@ -50,10 +49,6 @@ class ProgramAgent(Agent):
     @classmethod
     def from_stored(cls, stored: Stored) -> Self:
         return cls(stored)
-
-    def binding_fields(self, rules: Rules) -> tuple[str, ...]:
-        """The stake of a war sets the size of the piles in the view."""
-        return *super().binding_fields(rules), "face_down"
 
     def _act(self, views: Array, states: Array) -> tuple[Array, Array]:
         values: Values = {"views": views, "states": states, "n": len(views), "inf": np.inf}

@@ -40,7 +40,6 @@ class Planner(CounterFree):
             super().move(batch, games)
             return
         rest = batch.search.plan_orders(games, self.plan)
-        batch.search.find_orders(
-            rest, replace(self.search, samples=min(self.samples, FINISHING_SAMPLES))
-        )
+        finishing = replace(self.search, samples=min(self.samples, FINISHING_SAMPLES))
+        batch.search.find_orders(rest, finishing)
         batch.pick_up(games, AS_ORDERED)
