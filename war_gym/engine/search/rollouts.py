@@ -37,7 +37,7 @@ class Search:
     samples: int
     strengths: Strengths
     follow_up_cards: int  # how far behind the pot a war is tried both ways round
-    swap_passes: int = 0  # these two are for `find_orders` alone
+    swap_passes: int = 0  # these two are for a search of any order alone
     longest_swapped_pot: int = 0
 
 
@@ -67,30 +67,25 @@ def make_workspace(search: Search, shape: Shape, deck: tuple[int, ...]) -> Works
 
 
 @kernel
-def value_actions(tables: Tables, workspace: Workspace, game_ids: Array, values: Array) -> None:
-    """Write a row for each asked game: the strength that its taker can expect after each action."""
-    setup = tables.setups[0]
-    for row, index in enumerate(game_ids):
-        game = tables.games[index]
-        if game.status == WAITING and setup.winnings == BOTTOM:
-            count = make_worlds(workspace, game, tables.beliefs[index][game.taker], setup)
-            _value_actions(workspace, count, game, setup, values[row])
+def value_actions(
+    tables: Tables, workspace: Workspace, game_ids: Array, values: Array, any_order: bool
+) -> None:
+    """Write a row for each game: the strength that its taker can expect after each action.
 
-
-@kernel
-def find_orders(tables: Tables, workspace: Workspace, game_ids: Array, values: Array) -> None:
-    """Leave in each asked game's `order` the best action's order, improved by swapping cards."""
+    For `any_order`, also leave in its `order` the best action's, improved by swapping cards.
+    """
     setup = tables.setups[0]
     for row, index in enumerate(game_ids):
         game, count, best = tables.games[index], 0, SMF
-        if setup.winnings == BOTTOM:
+        if game.status == WAITING and setup.winnings == BOTTOM:
             count = make_worlds(workspace, game, tables.beliefs[index][game.taker], setup)
             _value_actions(workspace, count, game, setup, values[row])
-        for action in range(SMF, ACTION_COUNT):
-            best = action if values[row, action] > values[row, best] else best
-        arrange(game, setup, best, game.order)
-        if count and 2 < game.pot_size <= workspace.scratches[0].longest_swapped_pot:
-            _improve_by_swaps(workspace, count, game, setup)
+        if any_order:
+            for action in range(SMF, ACTION_COUNT):
+                best = action if values[row, action] > values[row, best] else best
+            arrange(game, setup, best, game.order)
+            if count and 2 < game.pot_size <= workspace.scratches[0].longest_swapped_pot:
+                _improve_by_swaps(workspace, count, game, setup)
 
 
 @compiled

@@ -1,6 +1,7 @@
 """The searches of one batch, as Python calls them."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from war_gym.engine.fast.support import shape_for
 from war_gym.engine.game.strategies import ACTION_COUNT
 from war_gym.engine.search.planning import make_plan_workspace, plan_orders
 from war_gym.engine.search.risks import PlanSettings
-from war_gym.engine.search.rollouts import Search, find_orders, make_workspace, value_actions
+from war_gym.engine.search.rollouts import Search, make_workspace, value_actions
 from war_gym.engine.search.worlds import WORLD_VARIANTS
 from war_gym.engine.tables import FAST_SHAPE, Tables
 from war_gym.rules import Rules, require_support
@@ -28,16 +29,16 @@ class Searcher:
         self.can_plan = self._shape == FAST_SHAPE
         self.workspaces: dict[tuple[Search | PlanSettings, int], Any] = {}
 
-    def action_values(self, game_ids: Array, search: Search) -> Array:
-        """For each game, the strength that search expects after each ordered action."""
-        return self._run(value_actions, game_ids, search, np.zeros((len(game_ids), ACTION_COUNT)))
+    def action_values(self, game_ids: Array, search: Search, any_order: bool = False) -> Array:
+        """For each game, the strength that search expects after each ordered action.
 
-    def find_orders(self, game_ids: Array, search: Search) -> None:
-        """Search all orders, and leave the best found for `pick_up` AS_ORDERED."""
-        self._run(find_orders, game_ids, search, np.zeros((len(game_ids), ACTION_COUNT)))
+        For `any_order`, it also leaves the best order that it finds for `pick_up` AS_ORDERED.
+        """
+        values = np.zeros((len(game_ids), ACTION_COUNT))
+        return self._run(partial(value_actions, any_order=any_order), game_ids, search, values)
 
     def plan_orders(self, game_ids: Array, plan: PlanSettings) -> Array:
-        """As `find_orders`, if it `can_plan`. Return the games that it has left alone."""
+        """Leave orders likewise, if it `can_plan`. Return the games that it has left alone."""
         return game_ids[~self._run(plan_orders, game_ids, plan, np.zeros(len(game_ids), np.bool_))]
 
     def _run(
