@@ -7,10 +7,10 @@ This leans on Numba's internals, so only `pipeline` imports it, after a look at 
 
 import gc
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from numba.core import types
+from numba.core import errors, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, DefaultPassBuilder, Flags
 from numba.core.compiler_machinery import register_pass
@@ -27,8 +27,9 @@ from war_gym.engine.compiler.libraries import (
 )
 from war_gym.engine.compiler.lowering import DirectLower, direct_signature
 
-# These serve closures, `with`, array expressions and the like, none of which the engine has.
+# These serve closures, `with`, generators and the like, none of which the engine has.
 _IDLE_PASSES = {
+    "ir_processing",
     "with_lifting",
     "inline_closure_likes",
     "make_function_op_code_to_jit_function",
@@ -78,19 +79,24 @@ def _recall_signature(function: Any, context: Any, kinds: Any, named: Any) -> An
 
 @contextmanager
 def _compiling_quickly() -> Iterator[None]:
-    """Collect no garbage, and find no signature twice. Each would take a tenth of the time.
+    """Collect no garbage, find no signature twice, and colour no message that nobody will read.
 
     Numba compiles under one lock, so no other code is compiled meanwhile.
     """
-    functions: Any = BaseFunction
-    records: Any = types.Record
-    collecting, usual = gc.isenabled(), (functions.get_call_type, records.__repr__)
+    patches = {
+        (BaseFunction, "get_call_type"): _recall_signature,
+        (types.Record, "__repr__"): object.__repr__,
+        (errors, "ColorShell"): nullcontext,  # which only exists if colorama is installed
+    }
+    collecting, usual = gc.isenabled(), {place: getattr(*place, None) for place in patches}
     gc.disable()
-    functions.get_call_type, records.__repr__ = _recall_signature, object.__repr__
+    for place, patch in patches.items():
+        setattr(*place, patch)
     try:
         yield
     finally:
-        functions.get_call_type, records.__repr__ = usual
+        for place, value in usual.items():
+            setattr(*place, value)
         if collecting:
             gc.enable()
 
