@@ -15,7 +15,7 @@ os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"  # compiling takes a third of
 os.environ["OMP_NUM_THREADS"] = "1"  # each worker has a core, and idle threads would spin
 gc.set_threshold(100_000)  # torch, JAX and Numba make millions of objects that stay
 
-# The slowest files start first. The second compiles most kernels, while no other test wants them.
+# The slowest files go first. One worker then compiles most kernels while the other needs none.
 FIRST = ["test_stock_pipeline", "test_digests", "test_recurrent", "test_fast_paths"]
 
 settings.register_profile(

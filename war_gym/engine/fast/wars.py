@@ -1,4 +1,4 @@
-"""A war whose piles fit in vectors. It restates `game.rounds`, and has tables from `orders`."""
+"""A war whose piles fit in vectors. It restates `game.rounds`, `orders` and `log_round`."""
 
 from itertools import chain, product
 
@@ -91,7 +91,7 @@ def fight_war(game: State, setup: Setup) -> bool:
 
 @inlined
 def is_small_war(game: State, strategy: int) -> bool:
-    """Whether the functions below can put the waiting pot under. A coin orders Random's two."""
+    """Whether the functions below can put the waiting pot under. Random orders two by a coin."""
     fits = ((game.pot_size > 2) | (strategy != RANDOM)) & (max(game.laid[0], game.laid[1]) <= HALF)
     return bool(fits & (strategy >= 0) & (strategy < ACTION_COUNT))
 
