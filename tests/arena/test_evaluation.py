@@ -153,14 +153,14 @@ def test_the_command_writes_json_csv_and_a_plot_without_torch(tmp_path):
     folder = tmp_path / "mes résultats"
     outputs = ["--json", folder / "a.json", "--csv", folder / "a.csv", "--plot", folder / "a.png"]
     program = f"{NO_TORCH}; runpy.run_module('war_gym.evaluate', run_name='__main__')"
-    done = python("-c", program, "--games", 4, "--seed", 4, "--face-down", 1, *outputs)
+    done = python("-c", program, "--games", 20, "--seed", 4, "--face-down", 1, *outputs)
     assert "Champion" in succeeded(done) and not done.stderr
     saved = json.loads((folder / "a.json").read_text())
     assert (saved["format"], saved["seed"], saved["rules"]["face_down"]) == (1, 4, 1)
     assert saved["views"] == {"Apprentice": "memory", "Champion": "lookahead", "PPO-SMF": "memory"}
     assert len(saved["pairings"]) == len(tables.read_csv(folder / "a.csv")) == 12 * 9
     for entry in saved["pairings"]:
-        assert entry["wins"] + entry["losses"] + entry["draws"] + entry["unfinished"] == 4
+        assert entry["wins"] + entry["losses"] + entry["draws"] + entry["unfinished"] == 20
         assert entry["win_rate_interval"][0] <= entry["win_rate"] <= entry["win_rate_interval"][1]
     assert (folder / "a.png").read_bytes().startswith(b"\x89PNG")
 

@@ -139,8 +139,9 @@ class WarAECEnv(AECEnv):  # type: ignore[misc]
     def _score(self) -> None:
         for agent in self.agents:
             verdict = self._batch.verdict(0, self.possible_agents.index(agent), self._limit_is_draw)
-            score, self.terminations[agent], self.truncations[agent] = verdict
-            self.rewards[agent] = float(score)
+            self.rewards[agent] = float(verdict.score)
+            self.terminations[agent] = verdict.terminated
+            self.truncations[agent] = verdict.truncated
 
     def observe(self, agent: str) -> Array:
         batch = self._dealt("observe")

@@ -121,8 +121,10 @@ class Terminal:
 
     def _hint(self) -> None:
         advice = advice_on(self._game)
-        choice = f"Counter would play {advice.ordering}: {advice.order}. "
-        _tell(f"Hint: {choice if advice.ordering else ''}{' '.join(advice.reasons)}")
+        sentences = advice.reasons
+        if advice.ordering:
+            sentences = [f"Counter would play {advice.ordering}: {advice.order}.", *sentences]
+        _tell(f"Hint: {' '.join(sentences)}")
 
     def _read(self, prompt: str) -> str:
         print(printable(prompt), end="", flush=True)

@@ -52,7 +52,8 @@ def aces(study: Study) -> None:
         won = study.play(strategy, strategy).winner == 0
         rates, bars = {}, {}
         for count, games in sorted(Counter(dealt.tolist()).items()):
-            rate = rates[str(count)] = bars[f"{count} ({games:,})"] = rate_of(won[dealt == count])
+            rate = rate_of(won[dealt == count])
+            rates[str(count)], bars[f"{count} ({games:,})"] = rate, rate
             rows.append({"strategy": strategy, "aces": count, "games": games, "win_rate": rate})
         _note_ends(study, f"Wins by aces dealt, both {strategy}", rates)
         figures.rate_bars(axes, bars)

@@ -122,10 +122,11 @@ def _pipeline(library_class: type[JITCodeLibrary], **settings: Any) -> type[Comp
             passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
             # Pruning is what lets a function test an argument for None.
             needed = {"dead_branch_prune"} if types.none in self.state.args else set()
+            idle = _IDLE_PASSES - needed
             passes.passes = [
                 (_DirectLowering if each is NativeLowering else each, about)
                 for each, about in passes.passes
-                if each.name() not in _IDLE_PASSES - needed
+                if each.name() not in idle
             ]
             passes.finalize()
             return [passes]

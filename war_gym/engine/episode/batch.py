@@ -4,6 +4,7 @@ Nothing here checks an action or an index: the callers do, before they reach com
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,12 @@ from war_gym.limits import MAX_BATCH_BYTES
 from war_gym.rules import Rules
 
 Deals = Sequence[Sequence[int]] | Array  # a deck for each seat; or `Tables.given`, for each game
+
+
+class Verdict(NamedTuple):
+    score: int  # 1 for a win, -1 for a loss
+    terminated: bool
+    truncated: bool
 
 
 class Batch:
@@ -115,9 +122,8 @@ class Batch:
         places = (self.records["top"][:, seat, None] + depths) % rings.shape[1]
         return np.take_along_axis(rings, places, 1) * (depths < self.records["size"][:, seat, None])
 
-    def verdict(self, index: int, seat: int, limit_is_draw: bool) -> tuple[int, bool, bool]:
-        """A seat's score, which is 1 for a win and -1 for a loss; terminated; and truncated."""
-        return judge(self.tables, index, seat, limit_is_draw)
+    def verdict(self, index: int, seat: int, limit_is_draw: bool) -> Verdict:
+        return Verdict(*judge(self.tables, index, seat, limit_is_draw))
 
     def results(self) -> Results:
         results = Results.blank(self.rules.players, len(self))

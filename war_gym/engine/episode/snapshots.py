@@ -121,7 +121,7 @@ def _fill(records: Array, raw: bytes) -> None:
 def _without_secrets(games: Array) -> Array:
     """A copy of one game that has no deck, no chance, and no word of who plays."""
     seen: Array = np.zeros(1, games.dtype)
-    for name in _PUBLIC + _PUBLIC_BY_SEAT:
+    for name in _PUBLIC + _PUBLIC_BY_SEAT:  # to index by the list would build a dtype each time
         seen[name] = games[name]
     size = games["pot_size"][0]
     seen["pot"][0, :size], seen["strategy"] = games["pot"][0, :size], ASK

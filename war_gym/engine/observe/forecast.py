@@ -133,9 +133,10 @@ def _battle(context: Context, rank: int, ahead: int) -> int:
     """1 if the viewer's card has the winning rank, plus 2 if a rival's has. 0 without a rival."""
     forecast, lowest = _forecast(context), context.setup.lowest_rank
     can_upset = not is_fast(context.game)  # a constant, as the fast shape has no such rule
-    rival, rival_is_lowest = forecast.decisive[ahead] + 0, forecast.lowest_up >> ahead & can_upset
-    lowest_is_up = (rival_is_lowest | can_upset & (rank == lowest)) != 0
-    best = winning_rank(context.setup, max(rank, rival), lowest_is_up)
+    rival = forecast.decisive[ahead] + 0
+    mine_is_lowest = can_upset & (rank == lowest)
+    rival_is_lowest = can_upset & (forecast.lowest_up >> ahead & 1 != 0)
+    best = winning_rank(context.setup, max(rank, rival), mine_is_lowest | rival_is_lowest)
     theirs = (best == rival) | rival_is_lowest & (best == lowest)
     return ((best == rank) + 2 * theirs) * (rival != UNKNOWN)
 

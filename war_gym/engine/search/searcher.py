@@ -29,16 +29,18 @@ class Searcher:
         self.can_plan = self._shape == FAST_SHAPE
         self.workspaces: dict[tuple[Search | PlanSettings, int], Any] = {}
 
-    def action_values(self, game_ids: Array, search: Search, any_order: bool = False) -> Array:
-        """For each game, the strength that search expects after each ordered action.
-
-        For `any_order`, it also leaves the best order that it finds for `pick_up` AS_ORDERED.
-        """
+    def action_values(self, game_ids: Array, search: Search) -> Array:
+        """For each game, the strength that search expects after each ordered action."""
         values = np.zeros((len(game_ids), ACTION_COUNT))
-        return self._run(partial(value_actions, any_order=any_order), game_ids, search, values)
+        return self._run(partial(value_actions, any_order=False), game_ids, search, values)
+
+    def find_orders(self, game_ids: Array, search: Search) -> None:
+        """Search all orders, and leave the best found for `pick_up` AS_ORDERED."""
+        values = np.zeros((len(game_ids), ACTION_COUNT))
+        self._run(partial(value_actions, any_order=True), game_ids, search, values)
 
     def plan_orders(self, game_ids: Array, plan: PlanSettings) -> Array:
-        """Leave orders likewise, if it `can_plan`. Return the games that it has left alone."""
+        """As `find_orders`, if it `can_plan`. Return the games that it has left alone."""
         return game_ids[~self._run(plan_orders, game_ids, plan, np.zeros(len(game_ids), np.bool_))]
 
     def _run(

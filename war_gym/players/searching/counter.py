@@ -76,7 +76,7 @@ class CounterFree(Counter):
     """
 
     def move(self, batch: Batch, games: Array) -> None:
-        batch.search.action_values(games, self.search, any_order=True)
+        batch.search.find_orders(games, self.search)
         batch.pick_up(games, AS_ORDERED)
 
 

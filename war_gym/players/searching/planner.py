@@ -41,5 +41,5 @@ class Planner(CounterFree):
             return
         rest = batch.search.plan_orders(games, self.plan)
         finishing = replace(self.search, samples=min(self.samples, FINISHING_SAMPLES))
-        batch.search.action_values(rest, finishing, any_order=True)
+        batch.search.find_orders(rest, finishing)
         batch.pick_up(games, AS_ORDERED)
