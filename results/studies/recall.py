@@ -6,6 +6,7 @@ where it stopped, and copies that are given different parts may run side by side
 
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -27,7 +28,7 @@ from war_gym.probing.results import as_json
 from war_gym.protocol import MIN_SEEDS, SETTINGS, SOLVED_TASK, task_rules
 from war_gym.scoring.method import TASK_NAMES
 from war_gym.training.folders import started_runs
-from war_gym.training.recurrent.catalogue import GENERAL_MEMORIES
+from war_gym.training.recurrent.catalogue import GENERAL_MEMORIES, WINDOWED
 
 PARTS = ("tuning", "probe", "runs", "floors", "ceilings")
 # The tasks, opponents and tracks on which every memory is trained. Hard is for the best three.
@@ -90,7 +91,7 @@ def main() -> None:
     if "tuning" in options.parts:
         _make_missing((results.path("tuning", it), partial(_tune, results, it)) for it in memories)
     for suits in options.suits if "probe" in options.parts else ():
-        _probe(results, memories, suits)
+        _probe(memories, suits)
     for cell in _cells(options, results) if "runs" in options.parts else ():
         _train_and_score(results, options.runs, *cell)
     for task, opponent in product(options.tasks, options.opponents):
@@ -120,19 +121,27 @@ def _tune(results: Results, memory: str) -> None:
     _run("tune.py", "--memory", memory, "--json", results.path("tuning", memory))
 
 
-def _probe(results: Results, memories: tuple[str, ...], suits: int) -> None:
-    """As `war-gym probe` does, but with a file for each memory."""
+def _probe(memories: tuple[str, ...], suits: int) -> None:
+    """Each result is what `war-gym probe` gives for that one memory and test."""
     from war_gym.probing.experiment import run_probe
 
-    missing = tuple(each for each in memories if not results.probe_path(each, suits).exists())
-    if not missing:
-        return
-    tested_on, found = PROBED_SUITS[suits], []
-    for result in run_probe(ProbeOptions(missing, (), (suits,), tested_on, MIN_SEEDS, FIRST_SEED)):
-        found.append(result)
-        if len(found) == len(tested_on):
-            write_json(results.probe_path(result.memory, suits), as_json(found))
-            found.clear()
+    memories_by_tests: dict[tuple[int, ...], list[str]] = defaultdict(list)
+    for memory in memories:
+        missing = [
+            size
+            for size in PROBED_SUITS[suits]
+            if not Results.probe_path(memory, suits, size).exists()
+        ]
+        if memory in WINDOWED:  # a larger test widens the window, so it needs its own training
+            for size in missing:
+                memories_by_tests[(size,)].append(memory)
+        elif missing:
+            memories_by_tests[tuple(missing)].append(memory)
+    for tests, alike in memories_by_tests.items():
+        options = ProbeOptions(tuple(alike), (), (suits,), tests, MIN_SEEDS, FIRST_SEED)
+        for result in run_probe(options):
+            path = Results.probe_path(result.memory, suits, result.test_suits)
+            write_json(path, as_json([result]))
 
 
 def _cells(options: Options, results: Results) -> Iterator[tuple[str, str, str, str]]:

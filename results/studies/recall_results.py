@@ -37,8 +37,9 @@ class Results:
         return PUBLISHED / f"{task}-{opponent}-{track}-{name}.json".lower()
 
     @staticmethod
-    def probe_path(memory: str, suits: int) -> Path:
-        return PUBLISHED / f"probe-{suits}-{memory}.json"
+    def probe_path(memory: str, suits: int, test_suits: int) -> Path:
+        other = f"-to-{test_suits}" if test_suits != suits else ""
+        return PUBLISHED / f"probe-{suits}{other}-{memory}.json"
 
     @cached_property
     def rows(self) -> list[Result]:
@@ -48,7 +49,10 @@ class Results:
     @cached_property
     def probes(self) -> list[ProbeResult]:
         paths = (
-            self.probe_path(name, suits) for name in GENERAL_MEMORIES for suits in PROBED_SUITS
+            self.probe_path(name, suits, size)
+            for name in GENERAL_MEMORIES
+            for suits, sizes in PROBED_SUITS.items()
+            for size in sizes
         )
         files = (json.loads(path.read_bytes()) for path in paths if path.exists())
         return [ProbeResult(**each) for file in files for each in file["results"]]
