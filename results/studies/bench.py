@@ -89,6 +89,7 @@ def other_rows(turns: int) -> list[Row]:
         ("PPO's time to win 97% v SMF", "", lambda: training()[1]),
         ("train/recurrent.py, with a GRU", "RecurrentPPO", lambda: recurrent("gru")),
         ("train/recurrent.py, delay lines", "RecurrentPPO", lambda: recurrent("lines")),
+        ("The recall probe, one seed of a GRU, 24 cards", "", recurrent_speed.probe_time),
         ("train/jax_ppo.py, in JAX", "train/recurrent.py, with a GRU", jax_ppo),
         ("1,024 games a step in JAX, Easy", "Numba", lambda: in_jax("WarRecallEasy-v0")),
         ("1,024 games a step in JAX, Hard", "Numba", lambda: in_jax("WarRecallHard-v0")),

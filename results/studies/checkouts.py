@@ -1,5 +1,6 @@
 """The rows of `bench --against`: this checkout and another take turns, by processor time."""
 
+import inspect
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 from results.studies import workloads
 from results.studies.timings import (
@@ -24,8 +26,7 @@ from results.studies.timings import (
 
 
 def rows(other: Path, turns: int) -> list[Row]:
-    if not (other / "war_gym" / "__init__.py").is_file():
-        raise ValueError(f"--against needs a checkout, and {other} has no war_gym package")
+    check_checkout(other)
     measures = {
         name: partial(_rates, name, unit, other, turns)
         for unit, names in (("games", workloads.GAMES), ("steps", workloads.STEPS))
@@ -36,15 +37,20 @@ def rows(other: Path, turns: int) -> list[Row]:
     return [(name, str(other), measure) for name, measure in measures.items()]
 
 
+def check_checkout(folder: Path) -> None:
+    if not (folder / "war_gym" / "__init__.py").is_file():
+        raise ValueError(f"--against needs a checkout, and {folder} has no war_gym package")
+
+
 def _rates(name: str, unit: str, other: Path, turns: int) -> Result:
-    with _worker(CHECKOUT, name) as ours, _worker(other, name) as theirs:
+    with worker(workloads, CHECKOUT, name) as ours, worker(workloads, other, name) as theirs:
         return side_by_side(ours, theirs, turns, unit)
 
 
 @contextmanager
-def _worker(checkout: Path, name: str) -> Iterator[Rate]:
-    """Both sides run this checkout's `workloads`, each on the package in its own folder."""
-    words = sys.executable, "-c", Path(workloads.__file__).read_text(encoding="utf-8"), name
+def worker(program: ModuleType, checkout: Path, *arguments: str) -> Iterator[Rate]:
+    """A process that runs our own `program` on the package in `checkout`, whenever it is asked."""
+    words = sys.executable, "-c", inspect.getsource(program), *arguments
     pipe = subprocess.PIPE
     with subprocess.Popen(words, cwd=checkout, stdin=pipe, stdout=pipe, bufsize=0) as process:
 
@@ -53,7 +59,7 @@ def _worker(checkout: Path, name: str) -> Iterator[Rate]:
             with suppress(OSError):  # a worker that has died gives no answer
                 process.stdin.write(b"\n")
             if not (answer := process.stdout.readline()):
-                raise SkipError(f"it failed in {checkout}")
+                raise SkipError(f"{arguments[0]} failed in {checkout}")
             return float(answer)
 
         yield rate

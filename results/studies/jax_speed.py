@@ -5,11 +5,8 @@ that `war-gym bench` has for JAX are here too.
 """
 
 import runpy
-import subprocess
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,7 +14,7 @@ from pathlib import Path
 import llvmlite.binding as llvm
 import numpy as np
 
-from results.studies import jax_workload, pages, recurrent_speed, timings
+from results.studies import checkouts, jax_workload, pages, recurrent_speed, timings
 from results.studies.timings import CHECKOUT, Rate, Result, side_by_side, timed
 from war_gym import cli
 from war_gym.extras import require
@@ -46,47 +43,26 @@ class Options:
 def main() -> None:
     options = cli.parse(Options)
     turns = check_int("--turns", options.turns, 1, 1000)
-    if not (options.against / "war_gym" / "__init__.py").is_file():
-        raise ValueError(
-            f"--against needs a checkout, and {options.against} has no war_gym package"
-        )
+    checkouts.check_checkout(options.against)
     if not find_spec("gymnax"):
         raise ValueError("this needs gymnax: pip install --no-deps gymnax seaborn pandas")
 
-    rows = []
+    rows, worker = [], partial(checkouts.worker, jax_workload)
 
     def add(name: str, ours: Rate, against: str, theirs: Rate) -> None:
         rows.append([name, against, *side_by_side(ours, theirs, turns, "steps")])
         cli.say(" | ".join(rows[-1]))
 
-    with _worker(CHECKOUT, PEER) as peer:
+    with worker(CHECKOUT, PEER) as peer:
         for task in (EASY, MEDIUM, HARD):
-            with _worker(CHECKOUT, task) as ours, _worker(options.against, task) as earlier:
+            with worker(CHECKOUT, task) as ours, worker(options.against, task) as earlier:
                 add(f"`{task}`", ours, "The same in the previous release", earlier)
                 add(f"`{task}`", ours, f"gymnax's `{PEER}`", peer)
-                with _worker(CHECKOUT, task, "targets") as guided:
+                with worker(CHECKOUT, task, "targets") as guided:
                     add(f"`{task}` with `targets=True`", guided, "The same without", ours)
     libraries = ", ".join(f"{name} {version(name)}" for name in ("jax", "gymnax"))
     machine = f"One core ({llvm.get_host_cpu_name()}), with {libraries}."
     pages.fill(PAGE, "speed", f"{pages.markdown(HEADER, rows)}\n{machine}\n")
-
-
-@contextmanager
-def _worker(checkout: Path, *words: str) -> Iterator[Rate]:
-    """A process that runs this checkout's workload, on the package in its own folder."""
-    program, pipe = Path(jax_workload.__file__).read_text(encoding="utf-8"), subprocess.PIPE
-    command = sys.executable, "-c", program, *words
-    with subprocess.Popen(command, cwd=checkout, stdin=pipe, stdout=pipe, bufsize=0) as process:
-
-        def rate() -> float:
-            assert process.stdin and process.stdout
-            with suppress(OSError):  # a worker that has died gives no answer
-                process.stdin.write(b"\n")
-            if not (answer := process.stdout.readline()):
-                raise ValueError(f"{words[0]} failed in {checkout}")
-            return float(answer)
-
-        yield rate
 
 
 def against_numba(turns: int, task: str) -> Result:

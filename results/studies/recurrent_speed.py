@@ -1,10 +1,12 @@
-"""The benchmark's rows for `train/recurrent.py`."""
+"""The benchmark's rows for `train/recurrent.py` and the recall probe."""
 
 import runpy
 from typing import Any
 
 from results.studies.timings import CHECKOUT, Rate, Result, SkipError, side_by_side, timed
+from war_gym import recall_data
 from war_gym.extras import require
+from war_gym.probing.options import ENV, ProbeOptions
 from war_gym.training.recurrent.options import RecurrentOptions
 
 SCRIPT = CHECKOUT / "train" / "recurrent.py"
@@ -57,6 +59,21 @@ def against_recurrent_ppo(turns: int, memory: str) -> Result:
         "steps",
     )
     return ratio, f"{rates}; {count_weights(network):,} v {count_weights(model.policy):,} weights"
+
+
+def probe_time() -> Result:
+    """One seed with the probe's defaults, and then its test."""
+    require("train")
+    import torch
+
+    from war_gym.probing.learning import guesses, trained
+
+    torch.set_num_threads(1)
+    options = ProbeOptions()
+    (memory,), (suits,) = options.memory, options.suits
+    test = recall_data(ENV, seed="test", suits=suits)
+    seconds = timed(lambda: guesses(trained(options, memory, {}, suits, 0, lambda *_: None), test))
+    return f"{seconds:.0f} s", f"{options.rounds:,} rounds"
 
 
 def count_weights(network: Any) -> int:

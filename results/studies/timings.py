@@ -32,8 +32,8 @@ Result = tuple[str, str]  # the figure, and the rates behind it
 Row = tuple[str, str, Callable[[], Result]]  # work, against, and its measure
 
 
-class SkipError(Exception):
-    pass
+class SkipError(ValueError):
+    """A measurement cannot be made here."""
 
 
 def timed(work: Callable[[], Any]) -> float:

@@ -1,8 +1,8 @@
 """The probe's results as a figure."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import cycle
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from war_gym.probing.options import deck_rules
 from war_gym.probing.results import Result
 from war_gym.reports.figures import COLOURS, legend, new_figure
+from war_gym.reports.grouping import grouped
 
-Key = TypeVar("Key", bound=Hashable)
 Styles = dict[str, dict[str, Any]]
 COLUMNS, MARKERS = 2, "osD^vP<>X"
 NO_MEMORY: dict[str, Any] = {"color": "0.3", "linestyle": ":"}
@@ -20,7 +20,7 @@ NO_MEMORY: dict[str, Any] = {"color": "0.3", "linestyle": ":"}
 
 def probe_figure(results: Sequence[Result]) -> Figure:
     """Accuracy by the deck's size and by the state's size, and then by lag for each test."""
-    memories, tests = _grouped(results, lambda each: each.memory), _grouped(results, _test_of)
+    memories, tests = grouped(results, lambda each: each.memory), grouped(results, _test_of)
     looks = zip(memories, cycle((*COLOURS, "0.5")), cycle(MARKERS), strict=False)
     styles = {name: {"color": colour, "marker": marker} for name, colour, marker in looks}
     rows = 1 + -(-len(tests) // COLUMNS)
@@ -45,10 +45,10 @@ def probe_figure(results: Sequence[Result]) -> Figure:
 
 def _draw_by_deck(axes: Axes, results: Sequence[Result], styles: Styles) -> None:
     """A solid line joins the tests on the training deck, and a dashed one those on other decks."""
-    for name, own in _grouped(results, lambda each: each.memory).items():
+    for name, own in grouped(results, lambda each: each.memory).items():
         as_trained = [each for each in own if each.suits == each.test_suits]
         _draw_points(axes, as_trained, _cards, styles[name])
-        for alike in _grouped(own, lambda each: each.suits).values():
+        for alike in grouped(own, lambda each: each.suits).values():
             if any(each.suits != each.test_suits for each in alike):
                 dashed = styles[name] | {"linestyle": "--", "fillstyle": "none", "linewidth": 1}
                 _draw_points(axes, alike, _cards, dashed)
@@ -98,7 +98,3 @@ def _cards(result: Result) -> int:
 
 def _test_of(result: Result) -> tuple[int, int]:
     return result.suits, result.test_suits
-
-
-def _grouped(results: Sequence[Result], key: Callable[[Result], Key]) -> dict[Key, list[Result]]:
-    return {name: [each for each in results if key(each) == name] for name in map(key, results)}

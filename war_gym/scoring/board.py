@@ -1,15 +1,13 @@
 """Results side by side, in the order and the groups that every table and figure shares."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
+from war_gym.reports.grouping import grouped
 from war_gym.scoring.comparing import Difference, baseline_for, checked_baseline, difference
 from war_gym.scoring.probes import Probe
 from war_gym.scoring.result import Result, Setting
 from war_gym.scoring.skills import Skills, skills_of
-
-Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -75,11 +73,6 @@ def _section(
     is_telling = any(each.count > 1 or (each.probe and not each.published) for each in skills)
     lacks = None if any(each.name == baseline for each in results) else baseline
     return Section(setting, groups, skills if is_telling else [], lacks)
-
-
-def grouped(results: Sequence[Result], key: Callable[[Result], Key]) -> dict[Key, list[Result]]:
-    """The groups, and the results in each, keep the order in which they were given."""
-    return {name: [each for each in results if key(each) == name] for name in map(key, results)}
 
 
 def class_of(result: Result) -> str:

@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from war_gym.reports.figures import COLOURS, label, new_figure
-from war_gym.scoring.board import Section, grouped
+from war_gym.reports.grouping import grouped
+from war_gym.scoring.board import Section
 from war_gym.scoring.result import Curve, Result
 from war_gym.text import printable
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from war_gym.arena.estimate import Estimate
+from war_gym.probing.results import FORMAT
 from war_gym.scoring.saved import PUBLISHED, read_document, rows_of, typed
 
-FORMAT = 1
 # By task, the size of the probe's deck that is nearest to the task's own.
 SUITS = {"WarRecallEasy-v0": 2, "WarRecallMedium-v0": 4, "WarRecallHard-v0": 8}
 

@@ -9,9 +9,10 @@ from rich.console import Console
 
 from war_gym.arena.estimate import Estimate, percent
 from war_gym.protocol import BUDGET
+from war_gym.reports.grouping import grouped
 from war_gym.reports.summary import Sheet
 from war_gym.reports.tables import fitted
-from war_gym.scoring.board import Row, Section, budget_of, class_of, grouped
+from war_gym.scoring.board import Row, Section, budget_of, class_of
 from war_gym.scoring.comparing import Difference
 from war_gym.scoring.probes import SUITS, Probe
 from war_gym.scoring.result import Result

@@ -1,6 +1,6 @@
 """The flags of `train/recurrent.py`. This imports no torch, so that --help answers at once."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import tyro
@@ -8,10 +8,10 @@ import tyro
 from war_gym.envs.arguments import env_rules
 from war_gym.envs.versions import get_version
 from war_gym.limits import check_int
-from war_gym.protocol import BUDGET, BUILT_FOR_WAR, Track, check_track, task_rules, whole_rollouts
+from war_gym.protocol import BUILT_FOR_WAR, task_rules
 from war_gym.rules import Rules, as_rules
-from war_gym.training.arguments import parse_arguments
-from war_gym.training.options import MAX_BUFFER, MAX_LAYER_WIDTH, TrainingOptions, check_fractions
+from war_gym.training.options import check_fractions
+from war_gym.training.recall_options import RecallOptions
 from war_gym.training.recurrent.catalogue import (
     checked_memory,
     learning_rate_for,
@@ -33,13 +33,13 @@ else:
 
 
 @dataclass
-class RecurrentOptions(TrainingOptions):
+class RecurrentOptions(RecallOptions):
     """Train an agent with a memory, by recurrent PPO, on a partially observable recall task.
 
     Example: python train/recurrent.py --track standard --memory lstm --seeds 3
     """
 
-    libraries = (*TrainingOptions.libraries, "onnxscript")
+    libraries = (*RecallOptions.libraries, "onnxscript")
     formerly: ClassVar[dict[str, Any]] = {
         "prediction_weight": 0.0,
         "prediction_horizon": 1,
@@ -50,62 +50,37 @@ class RecurrentOptions(TrainingOptions):
 
     env: Task = "WarRecallEasy-v0"
     """The task. WarRecall-v0, whose deck --suits sets, is outside the benchmark's tracks."""
-    track: Track | None = None
-    """The benchmark's track. It sets the defaults, and whatever it forbids is refused."""
     memory: str = ""
     """none, stack, gru, lstm, lru, rotation, deltanet, transformer or clocks; lines or counting,
     which are built for War; or a class of your own, as file.py:Class. The default is gru on the
     standard and guided tracks. Otherwise it is counting, or lines under other rules."""
-    memory_args: tuple[str, ...] = ()
-    """More arguments for the memory's class, as in layers=2 heads=4."""
     observation: Literal["round", "memory", "full"] = "round"
     """What the agent observes. memory is a belief state and full is the true state, so with either
     the agent needs no memory of its own."""
-    reward: Literal["shaped", "win"] = "shaped"
-    """shaped is the change in the strength of the agent's cards, which is computed from privileged
-    state. win is the game's result alone."""
     win_bonus: float = 0.0
     """A reward for winning the game, on top of --reward."""
     target_weight: float | None = None
     """The weight of the auxiliary loss on the privileged meets target. The default is 0 on the
     standard track, 0.5 on the guided track, and otherwise 0.2."""
-    prediction_weight: float = 0.5
-    """The weight of the auxiliary loss that predicts the deciding cards of later rounds."""
     prediction_horizon: int = 1
-    """How many of the next rounds that loss predicts."""
+    """How many of the next rounds the prediction loss covers."""
     standardise: Literal[0, 1] = 1
     """1 shifts and scales each input by its mean and standard deviation in random play."""
-    width: int = 64
-    """The width of each layer, and of the memory."""
     rollout: DerivedInt = None  # type: ignore[assignment]
     """Rounds of each game between updates. Gradients reach back no further. The default grows with
     the deck: 32 on Easy, 64 on Medium and 128 on Hard."""
-    minibatches: int = 4
-    """Gradient steps in each pass over a rollout, each on its own share of the games."""
-    epochs: int = 1
-    """Passes over each rollout."""
-    gamma: float = 0.99
-    """The discount factor for each round."""
-    gae_lambda: float = 0.95
-    """The lambda of generalised advantage estimation."""
-    entropy: float = 0.01
-    """The weight of the entropy bonus. With less, some runs learn to play on to the round limit."""
     device: str = "cpu"
     """Where torch trains, such as cuda or mps. The games stay on the CPU."""
     former_memories: tyro.conf.Suppress[bool] = False  # true of a resumed run of version 0.3
 
     opponent: tuple[str, ...] = ("SMF",)
     """One or more players, of whom one is drawn for each game; all is the paper's nine."""
-    steps: int = BUDGET
-    """Rounds to train for, in whole rollouts. The default is the benchmark's budget."""
     num_envs: DerivedInt = None  # type: ignore[assignment]
     """Games played side by side. The default makes a rollout of 8,192 rounds, with 16 to 256
     games."""
     learning_rate: DerivedFloat = None  # type: ignore[assignment]
     """The rate for the first half of the run, after which it falls linearly to 0. The default is a
     built-in memory's tuned rate, or else 0.006. train/tune.py finds it for a memory of your own."""
-    checkpoint_every: int = 1_000_000
-    """Steps between checkpoints, each of which adds a point to the learning curve."""
     rules: str = ""
     """A preset in place of the task's own rules. The flags below change single fields of it."""
 
@@ -115,32 +90,12 @@ class RecurrentOptions(TrainingOptions):
             return as_rules(self.rules)
         return version.default_rules(self.suits if version.any_deck else None)
 
-    def falling_rate(self, remaining: float) -> float:
-        return super().falling_rate(min(2 * remaining, 1))
-
-    def memory_arguments(self) -> dict[str, Any]:
-        return parse_arguments(self.memory_args)
-
-    def details(self) -> dict[str, Any]:
-        """What a run's card says of the help that the agent had."""
-        return {
-            "memory": self.memory,
-            "shaped_reward": self.reward == "shaped",
-            "auxiliary_target": bool(self.target_weight),
-        }
-
     def check(self) -> None:
         get_version(self.env).check(env_rules(self.to_rules()))
         self._fill_defaults()
         super().check()
-        check_int("--width", self.width, 1, MAX_LAYER_WIDTH)
-        check_int("--rollout", self.rollout, 2, MAX_BUFFER // self.num_envs)
-        check_int("--minibatches", self.minibatches, 1)
-        check_int("--epochs", self.epochs, 1)
         check_int("--prediction-horizon", self.prediction_horizon, 1, MAX_HORIZON)
-        check_fractions(self, "target_weight", "prediction_weight", "win_bonus")
-        check_fractions(self, "gamma", "gae_lambda", "entropy")
-        self.memory_arguments()
+        check_fractions(self, "win_bonus")
         if self.observation != "round":
             self.prediction_weight = 0.0  # the other views do not show the deciding cards
             if self.memory in BUILT_FOR_WAR:
@@ -149,13 +104,7 @@ class RecurrentOptions(TrainingOptions):
                 )
         if self.memory in BUILT_FOR_WAR and get_version(self.env).any_deck:
             raise ValueError(f"--memory {self.memory} cannot read the view of {self.env}")
-        self.steps = whole_rollouts(self.steps, self.rollout * self.num_envs)
         self.check_track(self.details())
-
-    def check_track(self, details: dict[str, Any]) -> None:
-        """Refuse what --track forbids, in a run whose card would have these `details`."""
-        options, rules = self.stored(), asdict(self.to_rules())
-        check_track(options | details | {"rules": rules, "options": options}, self.track)
 
     def _fill_defaults(self) -> None:
         """Some defaults depend on the track, the task or the memory."""
