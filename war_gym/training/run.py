@@ -154,7 +154,11 @@ class Run:
         self._log.write(scalars, self.steps if steps is None else steps)
 
     def _show_progress(self) -> None:
-        note = f"won {self.curve[-1]['win_rate']:.1%} at the last checkpoint" if self.curve else ""
+        note = ""
+        if self.curve:
+            last = self.curve[-1]  # that of an old run may lack its number of games
+            games = f" of {last['games']:,} games" if "games" in last else ""
+            note = f"won {last['win_rate']:.1%}{games} at the last checkpoint"
         self._show(self.steps, self.options.steps, note)
 
     def _checkpoint(self) -> None:
