@@ -10,7 +10,7 @@ from results.studies import exact, findings, recall_tables
 from results.studies.recall_results import Results
 from war_gym.reports.tables import read_csv
 from war_gym.scoring.result import REFERENCES
-from war_gym.training.recurrent.catalogue import TUNED_LEARNING_RATES
+from war_gym.training.recurrent.catalogue import GENERAL_MEMORIES, TUNED_LEARNING_RATES
 
 PAGES = {
     path: path.read_text(encoding="utf-8")
@@ -64,6 +64,7 @@ def test_the_benchmark_page_is_up_to_date_and_the_readme_agrees():
 
 
 def test_each_memorys_default_learning_rate_is_the_best_of_its_tuning_and_inside_the_grid():
+    assert tuple(TUNED_LEARNING_RATES) == GENERAL_MEMORIES
     for memory, rate in TUNED_LEARNING_RATES.items():
         tried = {
             float(key): won for key, won in Results().read("tuning", memory)["win_rates"].items()

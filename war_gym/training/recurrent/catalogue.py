@@ -18,8 +18,18 @@ GENERAL_MEMORIES = (
 )
 MEMORY_NAMES = (*GENERAL_MEMORIES, *BUILT_FOR_WAR)
 WINDOWED = ("stack", "transformer", "clocks")  # these take the argument `window`
-# What train/tune.py chose, for the memories that it has been run on. results/recall/ has the grids.
-TUNED_LEARNING_RATES = {"gru": 3e-3, "clocks": 6e-3}
+# What train/tune.py chose. results/recall/ has the grids.
+TUNED_LEARNING_RATES = {
+    "none": 0.012,
+    "stack": 0.012,
+    "gru": 0.003,
+    "lstm": 0.006,
+    "lru": 0.006,
+    "rotation": 0.012,
+    "deltanet": 0.003,
+    "transformer": 0.006,
+    "clocks": 0.006,
+}
 
 
 def learning_rate_for(memory: str) -> float:
