@@ -4,6 +4,8 @@ PYTHON = .venv/Scripts/python
 else
 PYTHON = .venv/bin/python
 endif
+# The Python from which the environments are made.
+BASE_PYTHON ?= python3
 EVALUATE = $(PYTHON) -m war_gym.evaluate --seed 1
 # By default a file with few tests runs last, and the slowest is such a file.
 PYTEST = -m pytest -q -n 2 --dist loadfile --no-loadscope-reorder
@@ -20,7 +22,7 @@ $(AGENTS): .venv/with-train
 # Python compiles each module at its first import, which is quicker than pip compiling them all.
 unexport PYTHONDONTWRITEBYTECODE
 .venv/with-%: pyproject.toml requirements.lock
-	python3 -m venv .venv
+	$(BASE_PYTHON) -m venv .venv
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check --no-compile --constraint requirements.lock -e ".[$*]"
 	touch $@
 
@@ -52,20 +54,20 @@ pictures:
 	$(PYTHON) -m war_gym.watch --players Champion SMF --game 2 --out results/game.gif
 
 wheel:
-	sh .ci/check-wheel
+	sh .ci/check-wheel $(BASE_PYTHON)
 
 soak:
 	NUMBA_BOUNDSCHECK=1 $(PYTHON) tests/soak.py 1000000000
 
 oldest:
-	python3 -m venv --clear .venv-oldest
+	$(BASE_PYTHON) -m venv --clear .venv-oldest
 	grep -oE '"[a-z0-9-]+(\[[a-z]+\])?>=[0-9.]+' pyproject.toml | sed -E 's/"|\[.*\]//g; s/>=/==/' > .venv-oldest/pins.txt
 	.venv-oldest/bin/python -m pip install --quiet --constraint .venv-oldest/pins.txt -e ".[all]"
 	.venv-oldest/bin/python $(PYTEST)
 
 # Later versions of these two refuse some of the Pythons that the README admits.
 lock:
-	python3 -m venv --clear .venv-lock
+	$(BASE_PYTHON) -m venv --clear .venv-lock
 	.venv-lock/bin/python -m pip install --quiet torch==2.13.0 "pymdown-extensions<13" "networkx!=3.6.1" ".[all]"
 	.venv-lock/bin/python -m pip freeze --all --exclude war-gym --exclude pip | sed 's/+.*//' > requirements.lock
 
