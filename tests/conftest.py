@@ -16,7 +16,8 @@ os.environ["OMP_NUM_THREADS"] = "1"  # each worker has a core, and idle threads 
 gc.set_threshold(100_000)  # torch, JAX and Numba make millions of objects that stay
 
 # The slowest files go first. One worker then compiles most kernels while the other needs none.
-FIRST = ["test_stock_pipeline", "test_digests", "test_recurrent", "test_fast_paths"]
+FIRST = ["test_stock_pipeline", "test_digests", "test_stored_networks", "test_recurrent"]
+FIRST += ["test_fast_paths", "test_workers", "test_jax_ppo"]  # a fork after JAX may deadlock
 
 settings.register_profile(
     "seeded",
@@ -30,6 +31,14 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: [*FIRST, item.path.stem].index(item.path.stem))
+    gc.freeze()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def frozen_heap():
+    """Later garbage collections, and those with which pytest ends, skip what a file has left."""
+    yield
+    gc.collect()
     gc.freeze()
 
 
