@@ -27,8 +27,9 @@ def probe_figure(results: Sequence[Result]) -> Figure:
     figure = new_figure(9.5, 3 * rows)
     by_deck, by_state, *others = figure.subplots(rows, COLUMNS).flat
     _draw_by_deck(by_deck, results, styles)
-    largest = max(tests, key=lambda test: (test[0] == test[1], test))
-    _draw_by_state(by_state, tests[largest], styles)
+    # The state's size is shown for one deck: that with the most memories, and then the largest.
+    fullest = max(tests, key=lambda test: (test[0] == test[1], len(tests[test]), test))
+    _draw_by_state(by_state, tests[fullest], styles)
     for axes, test in zip(others, sorted(tests), strict=False):
         _draw_by_lag(axes, tests[test], styles)
     for axes in others[len(tests) :]:
