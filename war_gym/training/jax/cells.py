@@ -1,15 +1,15 @@
 """The built-in recurrent cells, and the building of any cell that `--memory` names."""
 
 import traceback
-from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import jax.numpy as jnp
 from flax import linen as nn
 from jax import Array
 
 from war_gym.players.custom.sources import MAIN, Modules, read_sources
-from war_gym.training.arguments import parse_arguments, split_class_name
+from war_gym.training.arguments import split_class_name
 from war_gym.training.seeding import seeded
 
 
@@ -36,9 +36,8 @@ class GRU(nn.RNNCellBase):
 CELLS: dict[str, type[nn.RNNCellBase]] = {"gru": GRU, "lstm": nn.OptimizedLSTMCell}
 
 
-def build_cell(memory: str, width: int, words: Iterable[str]) -> nn.RNNCellBase:
+def build_cell(memory: str, width: int, arguments: dict[str, Any]) -> nn.RNNCellBase:
     """Build the cell that `--memory`, `--width` and `--memory-args` describe."""
-    arguments = parse_arguments(words)
     # All the seeds of a sweep share one cell, so whatever its file draws from NumPy is fixed.
     with seeded(0):
         kind = CELLS.get(memory) or _own_class(memory)

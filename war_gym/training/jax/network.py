@@ -54,7 +54,7 @@ class Network:
         rules, width = self.env.rules, options.width
         (self.view_size,) = self.env.observation_space().shape
         self.encoder = nn.Dense(width)
-        self.cell = build_cell(options.memory, width, options.memory_args)
+        self.cell = build_cell(options.memory, width, options.memory_arguments())
         self.heads = Heads(width, rules.ranks, max(rules.deck) + 1 if options.target_weight else 0)
 
     def init(self, key: Array) -> Variables:
