@@ -73,7 +73,8 @@ class GatedDeltaRule(nn.Module):
         ]
         convolved = silu(sum(taps[1:], taps[0])).unflatten(2, (3, self.heads, self.size))
         queries, keys, values = convolved.permute(2, 0, 3, 1, 4)
-        read, matrix = gated_delta_rule(
+        form = _recurrent_form if rounds == 1 else _parallel_form
+        read, matrix = form(
             normalize(queries, dim=3) * self.size**-0.5,
             normalize(keys, dim=3),
             values,
@@ -86,7 +87,7 @@ class GatedDeltaRule(nn.Module):
         return self.merge(outputs), torch.cat([recent, matrix.flatten(1)], dim=1)
 
 
-def gated_delta_rule(
+def _recurrent_form(
     queries: Tensor,
     keys: Tensor,
     values: Tensor,
@@ -95,7 +96,26 @@ def gated_delta_rule(
     starts: Tensor,
     matrix: Tensor,
 ) -> tuple[Tensor, Tensor]:
-    """The paper's parallel form, with all the rounds as one chunk. Return the reads and the matrix.
+    """The gated delta rule for one round, with the arguments and results of `_parallel_form`.
+
+    It multiplies and sums, since a CPU is several times slower at products of such small matrices.
+    """
+    matrix = matrix * (log_decays.exp() * ~starts[:, None])[..., None]
+    error = values - (keys.mT * matrix).sum(2, keepdim=True)
+    matrix = matrix.addcmul(keys.mT, step_sizes[..., None] * error)
+    return (queries.mT * matrix).sum(2, keepdim=True), matrix
+
+
+def _parallel_form(
+    queries: Tensor,
+    keys: Tensor,
+    values: Tensor,
+    log_decays: Tensor,
+    step_sizes: Tensor,
+    starts: Tensor,
+    matrix: Tensor,
+) -> tuple[Tensor, Tensor]:
+    """The gated delta rule for many rounds, as one chunk. Return the reads and the last matrix.
 
     `starts` is indexed by game and round, `matrix` by game, head, key and value, and the rest by
     game, head and round.
@@ -109,8 +129,7 @@ def gated_delta_rule(
 
     step_sizes = step_sizes[..., None]
     updates = step_sizes * (values - carried * (keys @ matrix))
-    if len(rounds) > 1:  # each update also corrects for those before it
-        overlaps = step_sizes * decays * (keys @ keys.mT)
-        updates = torch.linalg.solve_triangular(overlaps, updates, upper=False, unitriangular=True)
+    overlaps = step_sizes * decays * (keys @ keys.mT)  # each update corrects for those before it
+    updates = torch.linalg.solve_triangular(overlaps, updates, upper=False, unitriangular=True)
     read = carried * (queries @ matrix) + (decays * (queries @ keys.mT)) @ updates
     return read, carried[:, :, -1:] * matrix + (keys.mT * decays[:, :, -1:]) @ updates
