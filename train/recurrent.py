@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import gymnasium
 
@@ -154,6 +154,8 @@ def updates(
         "inverse": options.hindsight_weight,
         "hindsight": options.hindsight_weight,
     }
+    if options.compile:  # a wrapper with the same weights, so checkpoints and exports are as usual
+        network = cast("Network", torch.compile(network, dynamic=False))
     for states, rollout in rollouts(make_envs(options, opponents), network, options, seed):
         for _ in range(options.epochs):
             # A minibatch holds whole sequences, so that gradients flow back through the memory.
@@ -172,16 +174,17 @@ def updates(
 
 def check(options: RecurrentOptions) -> None:
     """Refuse a run that would fail, or give a false result, before it takes a folder."""
-    from war_gym.training.recurrent.checks import SAMPLE_SHAPE, check_device, check_memory
+    from war_gym.training.recurrent import checks
     from war_gym.training.recurrent.network import Network, sample_games
 
-    check_device(options.device)
+    checks.check_device(options.device)
+    if options.compile:
+        checks.check_compiler(options.device)
     options.check_track(Network(options).details())
     make_envs(options, "SMF").close()  # it refuses the rules that the target cannot follow
     if names_python_file(options.memory):
-        check_memory(
-            options.memory, partial(Network, options), sample_games(options, *SAMPLE_SHAPE)
-        )
+        sample = sample_games(options, *checks.SAMPLE_SHAPE)
+        checks.check_memory(options.memory, partial(Network, options), sample)
 
 
 def train(run: Run, options: RecurrentOptions) -> None:

@@ -81,6 +81,7 @@ def step_rows(turns: int) -> list[Row]:
 def other_rows(turns: int) -> list[Row]:
     training, first_step = cache(timings.training), cache(partial(timings.first_step, turns))
     recurrent = partial(recurrent_speed.against_recurrent_ppo, turns)
+    compiled = partial(recurrent_speed.compiled_against_plain, turns)
     in_jax = partial(jax_speed.against_numba, turns)
     jax_ppo = partial(jax_speed.against_torch, turns)
     search, apprentice = timings.search_time, partial(timings.against_champion, turns)
@@ -89,6 +90,7 @@ def other_rows(turns: int) -> list[Row]:
         ("PPO's time to win 97% v SMF", "", lambda: training()[1]),
         ("train/recurrent.py, with a GRU", "RecurrentPPO", lambda: recurrent("gru")),
         ("train/recurrent.py, delay lines", "RecurrentPPO", lambda: recurrent("lines")),
+        ("train/recurrent.py --compile, DeltaNet", "without --compile", compiled),
         ("The recall probe, one seed of a GRU, 24 cards", "", recurrent_speed.probe_time),
         ("train/jax_ppo.py, in JAX", "train/recurrent.py, with a GRU", jax_ppo),
         ("1,024 games a step in JAX, Easy", "Numba", lambda: in_jax("WarRecallEasy-v0")),

@@ -38,6 +38,7 @@ CELLS = (
     ("Medium", "SMF", "standard"),
     ("Medium", "SMF", "guided"),
 )
+COMPILED = ("deltanet", "transformer", "clocks")  # the memories that --compile speeds up
 FIRST_SEED = 1
 CURVES = "--checkpoint-every", "2000000", "--test-games", "4000"
 # A floor is chosen on one seed's deals, and measured on another's. The games are for all opponents.
@@ -170,11 +171,15 @@ def _train_and_score(
     folder = runs / path.stem
     cli.say(f"Making {path.name}")
     flags = ["--track", track, "--env", TASK_NAMES[task], "--opponent", opponent]
-    flags += "--memory", ABLATIONS.get(name, name)
+    flags += "--memory", (memory := ABLATIONS.get(name, name))
     flags += "--seed", str(FIRST_SEED), "--seeds", str(MIN_SEEDS), *CURVES
     if name in ABLATIONS:
         flags += "--hindsight-weight", "0"
-    _run("recurrent.py", *(["--resume"] if started_runs(folder) else flags), "--out", folder)
+    if started_runs(folder):
+        flags = ["--resume"]
+    if memory in COMPILED:
+        flags.append("--compile")
+    _run("recurrent.py", *flags, "--out", folder)
     score(folder, opponent=opponent, name=name).save(path)
 
 

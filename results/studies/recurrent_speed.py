@@ -1,6 +1,7 @@
 """The benchmark's rows for `train/recurrent.py` and the recall probe."""
 
 import runpy
+from dataclasses import replace
 from typing import Any
 
 from results.studies.timings import CHECKOUT, Rate, Result, SkipError, side_by_side, timed
@@ -59,6 +60,13 @@ def against_recurrent_ppo(turns: int, memory: str) -> Result:
         "steps",
     )
     return ratio, f"{rates}; {count_weights(network):,} v {count_weights(model.policy):,} weights"
+
+
+def compiled_against_plain(turns: int) -> Result:
+    """DeltaNet on Medium. The first update, which compiles, is not timed."""
+    options = RecurrentOptions(env="WarRecallMedium-v0", track="standard", memory="deltanet")
+    (_, compiled), (_, plain) = learner(replace(options, compile=True)), learner(options)
+    return side_by_side(compiled, plain, turns, "steps")
 
 
 def probe_time() -> Result:

@@ -22,6 +22,7 @@ from war_gym.training.recurrent.encoder import new_optimizer
 from war_gym.training.recurrent.lines import DEPTHS, NEWER
 from war_gym.training.recurrent.network import Network
 from war_gym.training.recurrent.options import RecurrentOptions
+from war_gym.training.resume import resume_flags
 
 # A running sum, in both forms.
 TWO_FORMS = """
@@ -349,6 +350,41 @@ def test_tuning_widens_its_grid_until_the_best_rate_is_inside(command, tmp_path)
 )
 def test_wrong_flags_get_one_line(command, tmp_path, words, said):
     assert said in refused(command(SCRIPT, *words.split()))
+    assert not (tmp_path / "runs").exists()
+
+
+def test_a_compiled_network_learns_as_a_plain_one_does():
+    """The backend runs each traced graph as it is, since compiling C++ would take minutes."""
+    updates, graphs = runpy.run_path(str(ROOT / SCRIPT))["updates"], []
+
+    def backend(graph, inputs):
+        graphs.append(graph)
+        return graph.forward
+
+    def learned(**flags):
+        torch.manual_seed(0)
+        options = checked(memory="stack", num_envs=16, rollout=8, width=8, **flags)
+        network = Network(options)
+        learning = updates(network, new_optimizer(network, 0.01), options, "SMF", 0)
+        next(learning), next(learning)
+        return network.state_dict()
+
+    with torch.compiler.set_stance(force_backend=backend):
+        torch.testing.assert_close(learned(compile=True), learned())
+    assert len(graphs) == 2  # the whole network, once for play and once for learning
+
+
+def test_compiling_is_not_stored_with_a_run_but_is_advised_for_its_resume(tmp_path):
+    assert checked(compile=True).stored() == checked().stored()
+    assert resume_flags(checked(compile=True), tmp_path)[2:] == ["--resume", "--compile"]
+
+
+def test_a_missing_compiler_gets_one_line_before_any_training(command, tmp_path):
+    def backend(graph, inputs):
+        raise RuntimeError("No working C++ compiler found\nand a long trace")
+
+    with torch.compiler.set_stance(force_backend=backend):
+        assert "--compile does not work here" in refused(command(SCRIPT, "--compile"))
     assert not (tmp_path / "runs").exists()
 
 

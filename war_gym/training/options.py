@@ -12,8 +12,6 @@ from war_gym.players.base import Player
 MAX_TRAINING_SEED = 2**32 - 1
 MAX_LAYER_WIDTH = 4096
 MAX_BUFFER = 2**23
-# Options that only say where and how a run is started, and so are not stored on its card.
-UNSTORED = ("out", "resume", "scheduler", "device")
 
 
 @dataclass
@@ -33,6 +31,8 @@ class TrainingOptions(RuleFlags):
     extra: ClassVar[str] = "train"  # the extra that installs the `libraries`
     libraries: ClassVar[tuple[str, ...]] = ("torch", "tensorboard")
     seeds_together: ClassVar[bool] = False  # whether the script trains all its seeds in one call
+    # Options that only say where and how a run is started, and so are not stored on its card.
+    unstored: ClassVar[tuple[str, ...]] = ("out", "resume", "scheduler", "device")
     # For each option that older cards lack, the value with which their runs were trained.
     formerly: ClassVar[dict[str, Any]] = {}
 
@@ -70,7 +70,7 @@ class TrainingOptions(RuleFlags):
         return cls(**known | tuples)
 
     def stored(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if key not in UNSTORED}
+        return {key: value for key, value in asdict(self).items() if key not in self.unstored}
 
     def falling_rate(self, remaining: float) -> float:
         return self.learning_rate * max(remaining, 0)

@@ -15,7 +15,7 @@ from war_gym.players.learned.storage import load_card
 from war_gym.players.lookup import get_players
 from war_gym.training.folders import CHECKPOINT, missing_seeds, seed_folder, started_runs
 from war_gym.training.job import Job, checked_opponents
-from war_gym.training.options import UNSTORED, TrainingOptions
+from war_gym.training.options import TrainingOptions
 from war_gym.training.scripts import script_name
 from war_gym.training.user_code import names_python_file, require_same_code
 
@@ -44,7 +44,8 @@ def resume_flags(options: TrainingOptions, folder: Path) -> list[str]:
     words = ["--out", cli.path_word(folder), "--resume"]
     for field in fields(options):
         value = getattr(options, field.name)
-        again = value != field.default if field.name in UNSTORED else names_python_file(value)
+        is_unstored = field.name in options.unstored
+        again = value != field.default if is_unstored else names_python_file(value)
         if again and field.name not in ("out", "resume"):
             words += _flag_words(field.name, value)
     return words
@@ -128,4 +129,6 @@ def _as_tuple(value: Any) -> tuple[Any, ...]:
 
 
 def _flag_words(key: str, value: Any) -> list[str]:
+    if isinstance(value, bool):
+        return [cli.flag(key if value else f"no_{key}")]
     return [cli.flag(key), *map(str, _as_tuple(value))]

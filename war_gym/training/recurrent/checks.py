@@ -26,6 +26,14 @@ def check_device(name: str) -> None:
         raise ValueError(f"--device {name} is not available here: {why}") from None
 
 
+def check_compiler(device: str) -> None:
+    try:
+        torch.compile(lambda ones: 2 * ones)(torch.ones(2, device=device))
+    except Exception as error:  # a missing compiler, header or library each has its own kind
+        why = str(error).splitlines()[0]
+        raise ValueError(f"--compile does not work here: {why}") from None
+
+
 @torch.no_grad()
 def check_memory(name: str, build: Callable[[], Encoder], sample: Tensor) -> None:
     """Try out the memory of the network that `build` makes, and raise ValueError at a fault."""

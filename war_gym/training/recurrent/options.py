@@ -40,6 +40,7 @@ class RecurrentOptions(RecallOptions):
     """
 
     libraries = (*RecallOptions.libraries, "onnxscript")
+    unstored = (*RecallOptions.unstored, "compile")
     formerly: ClassVar[dict[str, Any]] = {
         "prediction_weight": 0.0,
         "prediction_horizon": 1,
@@ -75,6 +76,9 @@ class RecurrentOptions(RecallOptions):
     the deck: 32 on Easy, 64 on Medium and 128 on Hard."""
     device: str = "cpu"
     """Where torch trains, such as cuda or mps. The games stay on the CPU."""
+    compile: bool = False
+    """Compile the network with torch.compile, which needs a C++ compiler and a minute or two. It
+    pays for memories that take a whole sequence at once, such as deltanet and transformer."""
     former_memories: tyro.conf.Suppress[bool] = False  # true of a resumed run of version 0.3
 
     opponent: tuple[str, ...] = ("SMF",)
