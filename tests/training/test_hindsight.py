@@ -58,6 +58,14 @@ def test_it_finds_the_round_in_which_the_pot_comes_back(network):
     assert before < 0.5 and agreement() > 0.7
 
 
+def test_a_spread_that_grows_too_wide_is_held_back_and_can_still_learn(network):
+    views, starts, _, actions = random_play(ROUNDS)
+    log_spread = network.hindsight.log_spread
+    log_spread.data.fill_(math.log(30))
+    inverse_loss(network, views, starts, actions)[0].backward()
+    assert log_spread.exp().item() == pytest.approx(8) and log_spread.grad != 0
+
+
 def test_the_next_view_does_not_give_the_action_away(network):
     views, starts, _, actions = random_play(ROUNDS)
     for weights in network.parameters():

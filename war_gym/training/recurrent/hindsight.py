@@ -19,6 +19,8 @@ from war_gym.training.recurrent.sparse import SparseLinear
 LAST_ACTION = ("shuffled", "order", "put_under")
 HIDDEN_SIZE, KEY_SIZE = 32, 16  # of the inverse model
 NULL_SCORE = -3.0  # an effect that lies beyond the game or the rollout is matched with no round
+# Left to widen, the attention may settle on whether a card is played at all, and never learn when.
+MAX_SPREAD = 8.0
 PREDICTED = 3  # rounds: the one after the attended round, that round, and the one before
 
 
@@ -74,6 +76,7 @@ class Hindsight(nn.Module):
         shown = standardised[..., self.shown]
         clock = (1 + self.tick(shown)[..., 0]).cumsum(0)
         due = clock[now, games] + self.delay(shown[chose])
+        self.log_spread.data.clamp_(max=math.log(MAX_SPREAD))  # in place, so that it can come back
         distances = (clock[rounds, games] - due) * (-self.log_spread).exp()
         scores = (-distances * distances).clamp(min=LOWEST_SCORE).masked_fill(~is_known, -1e9)
         attention = pad(scores, (0, 1), value=NULL_SCORE).softmax(1)[:, :-1]
