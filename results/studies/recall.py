@@ -15,7 +15,15 @@ from pathlib import Path
 from statistics import mean
 
 from results.studies import recall_tables
-from results.studies.recall_results import ABLATIONS, PROBED_SUITS, Results, has_default_settings
+from results.studies.recall_results import (
+    ABLATIONS,
+    PROBED_SUITS,
+    STANDARD,
+    TRACKS,
+    Column,
+    Results,
+    has_default_settings,
+)
 from results.studies.timings import CHECKOUT
 from war_gym import Estimate, cli, compare, score, solve
 from war_gym.engine import ACTIONS, STRATEGIES
@@ -31,13 +39,6 @@ from war_gym.training.folders import started_runs
 from war_gym.training.recurrent.catalogue import GENERAL_MEMORIES, WINDOWED
 
 PARTS = ("tuning", "probe", "runs", "ablations", "floors", "ceilings")
-# The tasks, opponents and tracks on which every memory is trained. Hard is for the best three.
-CELLS = (
-    ("Easy", "SMF", "standard"),
-    ("Easy", "all", "standard"),
-    ("Medium", "SMF", "standard"),
-    ("Medium", "SMF", "guided"),
-)
 COMPILED = ("deltanet", "transformer", "clocks")  # the memories that --compile speeds up
 FIRST_SEED = 1
 CURVES = "--checkpoint-every", "2000000", "--test-games", "4000"
@@ -59,13 +60,13 @@ class Options:
     """Any of tuning, probe, runs, ablations, floors and ceilings. After tuning, copy each best
     rate to war_gym/training/recurrent/catalogue.py."""
     memories: tuple[str, ...] | None = None
-    """By default every general memory, and on Hard the three that did best on guided Medium."""
+    """By default, those of the manual's tables."""
     tasks: tuple[str, ...] = tuple(TASK_NAMES)
     """Any of Easy, Medium and Hard."""
     opponents: tuple[str, ...] = SETTINGS
     """SMF, all, or both."""
-    tracks: tuple[str, ...] = ("standard", "guided")
-    """standard, guided, or both."""
+    tracks: tuple[str, ...] = TRACKS
+    """guided, standard, or both."""
     suits: tuple[int, ...] = tuple(PROBED_SUITS)
     """The decks on which the probe trains."""
     runs: Path = Path("runs/recall")
@@ -75,7 +76,7 @@ class Options:
         self.parts = tuple(check_choice("part", each, PARTS) for each in self.parts)
         self.tasks = tuple(check_choice("task", each, TASK_NAMES) for each in self.tasks)
         self.opponents = tuple(check_choice("opponent", each, SETTINGS) for each in self.opponents)
-        self.tracks = tuple(check_choice("track", each, Options.tracks) for each in self.tracks)
+        self.tracks = tuple(check_choice("track", each, TRACKS) for each in self.tracks)
         for suits in self.suits:
             check_choice("number of suits", str(suits), list(map(str, PROBED_SUITS)))
         if self.memories:
@@ -93,11 +94,11 @@ def main() -> None:
         _make_missing((results.path("tuning", it), partial(_tune, results, it)) for it in memories)
     for suits in options.suits if "probe" in options.parts else ():
         _probe(memories, suits)
-    for cell in _cells(options, results) if "runs" in options.parts else ():
-        _train_and_score(results, options.runs, *cell)
+    for column, memory in _cells(options) if "runs" in options.parts else ():
+        _train_and_score(results, options.runs, column, memory)
     for name, memory in ABLATIONS.items() if "ablations" in options.parts else ():
         if memory in memories:
-            _train_and_score(results, options.runs, "Medium", "SMF", "standard", name)
+            _train_and_score(results, options.runs, STANDARD, name)
     for task, opponent in product(options.tasks, options.opponents):
         work: list[Work] = []
         if "floors" in options.parts:
@@ -148,26 +149,19 @@ def _probe(memories: tuple[str, ...], suits: int) -> None:
             write_json(path, as_json([result]))
 
 
-def _cells(options: Options, results: Results) -> Iterator[tuple[str, str, str, str]]:
-    """The task, opponent, track and memory of each row. The floors need `none` on guided."""
-    for task, opponent, track in product(options.tasks, options.opponents, options.tracks):
-        memories = ["none"] * (track == "guided")
-        if options.memories:
-            memories = list(options.memories)
-        elif (task, opponent, track) in CELLS:
-            memories = list(GENERAL_MEMORIES)
-        elif (task, opponent) == ("Hard", "SMF"):
-            memories += Results().ranked("Medium", "SMF", "guided")[:3]
-        yield from ((task, opponent, track, memory) for memory in memories)
+def _cells(options: Options) -> Iterator[tuple[Column, str]]:
+    """The results are read again for each column, since Hard's memories depend on Medium's."""
+    for column in map(Column._make, product(options.tasks, options.opponents, options.tracks)):
+        for_floor = ["none"] * (column.track == "guided")
+        memories = options.memories or dict.fromkeys(for_floor + Results().memories_in(column))
+        yield from ((column, memory) for memory in memories)
 
 
-def _train_and_score(
-    results: Results, runs: Path, task: str, opponent: str, track: str, name: str
-) -> None:
+def _train_and_score(results: Results, runs: Path, column: Column, name: str) -> None:
     """`name` is that of a memory, or of an ablation."""
-    if (row := results.row(task, opponent, track, name)) and has_default_settings(row):
+    if (row := results.row(*column, name)) and has_default_settings(row):
         return
-    path = results.published_path(task, opponent, track, name)
+    (task, opponent, track), path = column, results.published_path(*column, name)
     folder = runs / path.stem
     cli.say(f"Making {path.name}")
     flags = ["--track", track, "--env", TASK_NAMES[task], "--opponent", opponent]
@@ -186,7 +180,7 @@ def _train_and_score(
 def _floor(path: Path, runs: Path, task: str, opponent: str) -> None:
     """The candidates are the fixed rules, and each seed of `none` that this study has trained."""
     sources = {name: f"the fixed rule {name}" for name in (*STRATEGIES, "RuleOfThumb")}
-    for track in Options.tracks:
+    for track in TRACKS:
         sweep = runs / Results.published_path(task, opponent, track, "none").stem
         source = f"a network without memory from the {track} track"
         sources |= {cli.path_word(run): source for run in started_runs(sweep)}

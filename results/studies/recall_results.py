@@ -1,14 +1,14 @@
-"""Where the memory benchmark's results are kept, and how to read them."""
+"""Which results the memory benchmark has, where they are kept, and how to read them."""
 
 import json
 import shlex
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from results.studies.timings import CHECKOUT
-from war_gym import Estimate, Report
+from war_gym import Estimate
 from war_gym.cli import flag
 from war_gym.probing.results import Result as ProbeResult
 from war_gym.scoring.method import TASK_NAMES
@@ -17,10 +17,24 @@ from war_gym.scoring.saved import PUBLISHED, published_results
 from war_gym.training.recurrent.catalogue import GENERAL_MEMORIES
 from war_gym.training.recurrent.options import RecurrentOptions
 
+
+class Column(NamedTuple):
+    """Where memories are compared."""
+
+    task: str
+    opponent: str
+    track: str
+
+
+TRACKS = ("guided", "standard")
+GUIDED, STANDARD = (Column("Medium", "SMF", track) for track in TRACKS)
+EVERY_MEMORY = GUIDED, STANDARD, Column("Easy", "all", "standard")
+BEST_THREE = tuple(Column("Hard", "SMF", track) for track in TRACKS)
+QUICK_CHECK = Column("Easy", "SMF", "standard")
 PROBED_SUITS = {2: (2,), 4: (4, 8), 8: (8,)}  # by the deck of training, the decks of the tests
-NO_HINDSIGHT = "-no-hindsight"  # ends the name of a standard row that was trained without that loss
-# By the name of its row, each memory that the study trains both ways, on Medium against SMF.
-ABLATIONS = {memory + NO_HINDSIGHT: memory for memory in ("gru", "clocks")}
+MEDIUM_SUITS = 4  # the probe's deck that has as many cards as Medium's
+# By the name of its row in STANDARD, each memory that is also trained without the hindsight loss.
+ABLATIONS = {f"{memory}-no-hindsight": memory for memory in ("gru", "clocks")}
 DERIVED = ("learning_rate", "rollout", "hindsight_weight")  # options whose defaults vary by row
 
 
@@ -47,8 +61,7 @@ class Results:
 
     @cached_property
     def rows(self) -> list[Result]:
-        """The published rows, and then those of Hard's smaller test, which are not installed."""
-        return [*published_results(), *Report.load(self.path("Hard", "1000", "games"))]
+        return list(published_results())
 
     @cached_property
     def probes(self) -> list[ProbeResult]:
@@ -74,10 +87,14 @@ class Results:
             (it for it in self.probes if (it.memory, it.suits, it.test_suits) == wanted), None
         )
 
-    def ranked(self, task: str, opponent: str, track: str) -> list[str]:
-        """The general memories that have a row, with the best first."""
-        rows = (self.row(task, opponent, track, name) for name in GENERAL_MEMORIES)
-        return [row.name for row in sorted(filter(None, rows), key=lambda row: -row.win_rate)]
+    def memories_in(self, column: Column) -> list[str]:
+        """The memories that the manual's tables have in a column."""
+        if column in EVERY_MEMORY:
+            return list(GENERAL_MEMORIES)
+        if column in BEST_THREE:
+            rows = filter(None, (self.row(*GUIDED, name) for name in GENERAL_MEMORIES))
+            return [row.name for row in sorted(rows, key=lambda row: -row.win_rate)[:3]]
+        return ["none", "gru"] if column == QUICK_CHECK else []
 
     def by_opponent(self, task: str, player: str) -> dict[str, Estimate]:
         rates = self.read(task, player)["by_opponent"]

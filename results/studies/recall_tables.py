@@ -1,6 +1,6 @@
 """From the benchmark's results to the floors and ceilings of `score`, and the manual's tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -8,13 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from results.studies import recall_and_wins
 from results.studies.pages import fill, markdown
 from results.studies.recall_results import (
     ABLATIONS,
-    NO_HINDSIGHT,
+    BEST_THREE,
+    EVERY_MEMORY,
+    GUIDED,
+    MEDIUM_SUITS,
     PROBED_SUITS,
+    QUICK_CHECK,
+    STANDARD,
+    Column,
     Results,
-    has_default_settings,
 )
 from results.studies.timings import CHECKOUT
 from war_gym import cli
@@ -33,11 +39,6 @@ from war_gym.training.recurrent.catalogue import GENERAL_MEMORIES
 
 NEVER_MET = ("Casual", "HighFirst", "LowFirst")
 NOT_RUN = "not run"
-# By opponent, the task and the track of each column of its table.
-COLUMNS = {
-    "SMF": [("Easy", "standard"), *product(("Medium", "Hard"), ("guided", "standard"))],
-    "all": [(task, "standard") for task in TASK_NAMES],
-}
 BENCHMARK, FINDINGS, README = (
     CHECKOUT / page for page in ("docs/benchmark.md", "docs/findings.md", "README.md")
 )
@@ -47,11 +48,10 @@ def publish(results: Results) -> None:
     write_json(CHECKOUT / "war_gym/scoring/references.json", references(results))
     for (page, name), make in TABLES.items():
         fill(page, name, make(results))
-    medium = [row for row in results.rows if row.setting[:2] == (TASK_NAMES["Medium"], "SMF")]
-    shown = [row for row in medium if row.training.track != "open"]
-    figures.save(curves_figure(shown), results.folder / "curves.png")
-    if results.probes:
-        figures.save(probe_figure(results.probes), results.folder / "probe.png")
+    medium = (results.row(*it, name) for it in (GUIDED, STANDARD) for name in GENERAL_MEMORIES)
+    figures.save(curves_figure(list(filter(None, medium))), results.folder / "curves.png")
+    figures.save(probe_figure(results.probes), results.folder / "probe.png")
+    figures.save(recall_and_wins.figure(results), results.folder / "recall-and-wins.png")
 
 
 def references(results: Results) -> dict[str, Any]:
@@ -75,33 +75,39 @@ def probe_table(results: Results) -> str:
     return markdown(["Memory", *(title(*each) for each in tests)], rows)
 
 
-def wins_table(opponent: str, results: Results) -> str:
-    columns = COLUMNS[opponent]
-    others = (row.name.removesuffix(NO_HINDSIGHT) for row in results.rows)
-    rows = []
-    for name in dict.fromkeys([*GENERAL_MEMORIES, *others]):
-        cells = [_won(results, task, opponent, track, name) for task, track in columns]
-        if name in GENERAL_MEMORIES or set(cells) != {NOT_RUN}:
-            rows.append([f"`{name}`", *cells])
+def wins_table(columns: Sequence[Column], results: Results) -> str:
+    """The columns are ones that have the same memories."""
+    rows = [
+        [f"`{name}`", *(_won(results, column, name) for column in columns)]
+        for name in results.memories_in(columns[0])
+    ]
     for end in ("floor", "ceiling"):
-        rates = (results.read(task, opponent, end)["win_rate"] for task, _ in columns)
+        rates = (results.read(each.task, each.opponent, end)["win_rate"] for each in columns)
         rows.append([end.capitalize(), *(f"{rate:.1%}" for rate in rates)])
-    return markdown([f"Against {opponent}", *(", ".join(each) for each in columns)], rows)
+    titles = (f"{task} against {opponent}, {track}" for task, opponent, track in columns)
+    return markdown(["Memory", *titles], rows)
 
 
 def ablation_table(results: Results) -> str:
-    find = partial(results.row, "Medium", "SMF")
-
-    def gain(row: Result | None, baseline: Result | None) -> str:
-        return points(difference(row, baseline).win_rate) if row and baseline else NOT_RUN
-
     def line(ablation: str, memory: str) -> list[str]:
-        without, standard = find("standard", ablation), find("standard", memory)
-        won = percent(without.win_rate) if without else NOT_RUN
-        return [f"`{memory}`", won, gain(standard, without), gain(find("guided", memory), standard)]
+        without, standard = (results.row(*STANDARD, name) for name in (ablation, memory))
+        return [f"`{memory}`", _won(results, STANDARD, ablation), _gain(standard, without)]
 
-    header = "Memory", "Wins without hindsight", "Points gained by it", "Guided less standard"
+    header = "Memory", "Wins without hindsight", "Points gained by it"
     return markdown(header, (line(*each) for each in ABLATIONS.items()))
+
+
+def gaps_table(results: Results) -> str:
+    def line(name: str) -> list[str]:
+        guided, standard = (results.row(*column, name) for column in (GUIDED, STANDARD))
+        over_gru = (
+            "" if name == "gru" else _gain(row, results.row(*column, "gru"))
+            for row, column in ((guided, GUIDED), (standard, STANDARD))
+        )
+        return [f"`{name}`", *over_gru, _gain(guided, standard)]
+
+    header = "Memory", "Guided, less the GRU", "Standard, less the GRU", "Guided less standard"
+    return markdown(header, map(line, GENERAL_MEMORIES))
 
 
 def references_table(results: Results) -> str:
@@ -162,8 +168,8 @@ def regret_table(results: Results) -> str:
 
 def readme_table(results: Results) -> str:
     def line(name: str, title: str) -> list[str]:
-        wins = (_won(results, "Medium", "SMF", track, name) for track in ("guided", "standard"))
-        return [title, _recall(results, name, 4, 4), *wins]
+        wins = (_won(results, column, name) for column in (GUIDED, STANDARD))
+        return [title, _recall(results, name, MEDIUM_SUITS, MEDIUM_SUITS), *wins]
 
     titles = {"none": "No memory", "gru": "GRU", "clocks": "Attention with learned clocks"}
     header = f"{task_rules(TASK_NAMES['Medium']).cards} cards", "Recall", "Guided", "Standard"
@@ -175,19 +181,21 @@ def _recall(results: Results, memory: str, suits: int, test_suits: int) -> str:
     return percent(found.estimate) if found else NOT_RUN
 
 
-def _won(results: Results, task: str, opponent: str, track: str, name: str) -> str:
-    """The manual explains the two marks."""
-    find = partial(results.row, task, opponent, track)
-    if not (row := find(name) or find(name + NO_HINDSIGHT)):
-        return NOT_RUN
-    is_default = row.name == name and has_default_settings(row)
-    mark = "" if is_default else " †" if row.setting.is_current else " ‡"
-    return percent(row.win_rate) + mark
+def _won(results: Results, column: Column, name: str) -> str:
+    return percent(row.win_rate) if (row := results.row(*column, name)) else NOT_RUN
+
+
+def _gain(row: Result | None, baseline: Result | None) -> str:
+    return points(difference(row, baseline).win_rate) if row and baseline else NOT_RUN
 
 
 TABLES: dict[tuple[Path, str], Callable[[Results], str]] = {
     (BENCHMARK, "probe"): probe_table,
-    **{(BENCHMARK, opponent): partial(wins_table, opponent) for opponent in SETTINGS},
+    (BENCHMARK, "every memory"): partial(wins_table, EVERY_MEMORY),
+    (BENCHMARK, "best three"): partial(wins_table, BEST_THREE),
+    (BENCHMARK, "quick check"): partial(wins_table, [QUICK_CHECK]),
+    (FINDINGS, "recall and wins"): recall_and_wins.table,
+    (FINDINGS, "gaps"): gaps_table,
     (FINDINGS, "hindsight"): ablation_table,
     (BENCHMARK, "references"): references_table,
     (BENCHMARK, "tuning"): tuning_table,

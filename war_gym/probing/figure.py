@@ -1,6 +1,6 @@
 """The probe's results as a figure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -20,9 +20,7 @@ NO_MEMORY: dict[str, Any] = {"color": "0.3", "linestyle": ":"}
 
 def probe_figure(results: Sequence[Result]) -> Figure:
     """Accuracy by the deck's size and by the state's size, and then by lag for each test."""
-    memories, tests = grouped(results, lambda each: each.memory), grouped(results, _test_of)
-    looks = zip(memories, cycle((*COLOURS, "0.5")), cycle(MARKERS), strict=False)
-    styles = {name: {"color": colour, "marker": marker} for name, colour, marker in looks}
+    styles, tests = memory_styles(each.memory for each in results), grouped(results, _test_of)
     rows = 1 + -(-len(tests) // COLUMNS)
     figure = new_figure(9.5, 3 * rows)
     by_deck, by_state, *others = figure.subplots(rows, COLUMNS).flat
@@ -42,6 +40,12 @@ def probe_figure(results: Sequence[Result]) -> Figure:
     keys += by_deck.plot([], **NO_MEMORY)
     legend(figure, keys, [*styles, "No memory"], "outside right upper")
     return figure
+
+
+def memory_styles(names: Iterable[str]) -> Styles:
+    """A colour and a marker for each memory."""
+    looks = zip(dict.fromkeys(names), cycle((*COLOURS, "0.5")), cycle(MARKERS), strict=False)
+    return {name: {"color": colour, "marker": marker} for name, colour, marker in looks}
 
 
 def _draw_by_deck(axes: Axes, results: Sequence[Result], styles: Styles) -> None:
