@@ -376,7 +376,7 @@ def test_a_compiled_network_learns_as_a_plain_one_does():
 
 def test_compiling_is_not_stored_with_a_run_but_is_advised_for_its_resume(tmp_path):
     assert checked(compile=True).stored() == checked().stored()
-    assert resume_flags(checked(compile=True), tmp_path)[2:] == ["--resume", "--compile"]
+    assert resume_flags(checked(compile=True), tmp_path)[2:] == ["--resume", "--compile", "True"]
 
 
 def test_a_missing_compiler_gets_one_line_before_any_training(command, tmp_path):

@@ -47,7 +47,7 @@ def resume_flags(options: TrainingOptions, folder: Path) -> list[str]:
         is_unstored = field.name in options.unstored
         again = value != field.default if is_unstored else names_python_file(value)
         if again and field.name not in ("out", "resume"):
-            words += _flag_words(options, field.name, value)
+            words += _flag_words(field.name, value)
     return words
 
 
@@ -76,7 +76,7 @@ def _given_options(
     blanked = {key: type(value)() for key, value in stored.items() if names_python_file(value)}
     given = cli.parse(options_type, default=options_type(**stored | blanked))
     if missing := [key for key in blanked if not getattr(given, key)]:
-        words = shlex.join(word for key in missing for word in _flag_words(given, key, stored[key]))
+        words = shlex.join(word for key in missing for word in _flag_words(key, stored[key]))
         raise ValueError(
             f"{folder} was trained with Python files, which --resume runs only if you name them. "
             f"If you trust them, add {words}"
@@ -90,7 +90,7 @@ def _given_options(
             for old, new in zip(before, now, strict=True)
         )
         if key != "steps" and not kept:
-            was = f"with {shlex.join(_flag_words(given, key, value))}"
+            was = f"with {shlex.join(_flag_words(key, value))}"
             if value in (None, ()):
                 was = f"without {cli.flag(key)}"
             raise ValueError(f"{folder} was trained {was}; --resume cannot change that")
@@ -128,8 +128,5 @@ def _as_tuple(value: Any) -> tuple[Any, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-def _flag_words(options: TrainingOptions, key: str, value: Any) -> list[str]:
-    """A `bool` is a switch, while a `bool | None` is followed by its value."""
-    if any(field.name == key and field.type in (bool, "bool") for field in fields(options)):
-        return [cli.flag(key if value else f"no_{key}")]
+def _flag_words(key: str, value: Any) -> list[str]:
     return [cli.flag(key), *map(str, _as_tuple(value))]
