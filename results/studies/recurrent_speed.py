@@ -66,6 +66,12 @@ def compiled_against_plain(turns: int) -> Result:
     """DeltaNet on Medium. The first update, which compiles, is not timed."""
     options = RecurrentOptions(env="WarRecallMedium-v0", track="standard", memory="deltanet")
     (_, compiled), (_, plain) = learner(replace(options, compile=True)), learner(options)
+    from war_gym.training.recurrent.checks import check_compiler
+
+    try:
+        check_compiler(options.device)
+    except ValueError as error:
+        raise SkipError(str(error)) from None
     return side_by_side(compiled, plain, turns, "steps")
 
 
