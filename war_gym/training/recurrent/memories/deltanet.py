@@ -98,7 +98,7 @@ def _recurrent_form(
 ) -> tuple[Tensor, Tensor]:
     """The gated delta rule for one round, with the arguments and results of `_parallel_form`.
 
-    It multiplies and sums, since a CPU is several times slower at products of such small matrices.
+    It multiplies and sums, since a CPU is slow at products of such small matrices.
     """
     matrix = matrix * (log_decays.exp() * ~starts[:, None])[..., None]
     error = values - (keys.mT * matrix).sum(2, keepdim=True)
