@@ -8,10 +8,10 @@ from scipy.stats import kendalltau
 
 from results.studies.pages import markdown
 from results.studies.recall_results import (
-    GUIDED,
+    MEDIUM,
     MEDIUM_SUITS,
+    NOT_RUN,
     PROBED_SUITS,
-    STANDARD,
     Column,
     Results,
 )
@@ -21,7 +21,6 @@ from war_gym.probing.options import deck_rules
 from war_gym.reports.figures import legend, new_figure
 from war_gym.training.recurrent.catalogue import GENERAL_MEMORIES, WINDOWED
 
-COLUMNS = GUIDED, STANDARD
 RECURRENT = tuple(name for name in GENERAL_MEMORIES if name not in ("none", *WINDOWED))
 
 
@@ -31,13 +30,13 @@ def table(results: Results) -> str:
     def cell(memories: Sequence[str], suits: int, column: Column) -> str:
         pairs = _pairs(results, memories, suits, column)
         if len(pairs) < len(memories):
-            return "not run"
+            return NOT_RUN
         recalls, wins = np.array([(one.value, other.value) for one, other in pairs.values()]).T
         found = kendalltau(recalls, wins, method="exact")
         return f"{found.statistic:+.2f} (p = {found.pvalue:.2g})"
 
     def line(title: str, memories: Sequence[str], suits: int) -> list[str]:
-        cells = (cell(memories, suits, column) for column in COLUMNS)
+        cells = (cell(memories, suits, column) for column in MEDIUM)
         return [title, f"{deck_rules(suits).cards} cards", *cells]
 
     rows = [line("All", GENERAL_MEMORIES, suits) for suits in PROBED_SUITS]
@@ -47,8 +46,8 @@ def table(results: Results) -> str:
 
 def figure(results: Results) -> Figure:
     drawn, styles = new_figure(9.5, 3.8), memory_styles(GENERAL_MEMORIES)
-    panels = drawn.subplots(1, len(COLUMNS), sharex=True, sharey=True)
-    for axes, column in zip(panels, COLUMNS, strict=True):
+    panels = drawn.subplots(1, len(MEDIUM), sharex=True, sharey=True)
+    for axes, column in zip(panels, MEDIUM, strict=True):
         for name, pair in _pairs(results, GENERAL_MEMORIES, MEDIUM_SUITS, column).items():
             value, low, high = 100 * np.array([tuple(each) for each in pair]).T
             across, up = np.array([value - low, high - value]).T[..., None]

@@ -27,14 +27,16 @@ class Column(NamedTuple):
 
 
 TRACKS = ("guided", "standard")
-GUIDED, STANDARD = (Column("Medium", "SMF", track) for track in TRACKS)
-EVERY_MEMORY = GUIDED, STANDARD, Column("Easy", "all", "standard")
+MEDIUM = tuple(Column("Medium", "SMF", track) for track in TRACKS)
+GUIDED, STANDARD = MEDIUM
+EVERY_MEMORY = *MEDIUM, Column("Easy", "all", "standard")
 BEST_THREE = tuple(Column("Hard", "SMF", track) for track in TRACKS)
 QUICK_CHECK = Column("Easy", "SMF", "standard")
 PROBED_SUITS = {2: (2,), 4: (4, 8), 8: (8,)}  # by the deck of training, the decks of the tests
 MEDIUM_SUITS = 4  # the probe's deck that has as many cards as Medium's
 # By the name of its row in STANDARD, each memory that is also trained without the hindsight loss.
 ABLATIONS = {f"{memory}-no-hindsight": memory for memory in ("gru", "clocks")}
+NOT_RUN = "not run"  # a table's cell for a result that is missing
 DERIVED = ("learning_rate", "rollout", "hindsight_weight")  # options whose defaults vary by row
 
 
@@ -61,7 +63,7 @@ class Results:
 
     @cached_property
     def rows(self) -> list[Result]:
-        return list(published_results())
+        return published_results()
 
     @cached_property
     def probes(self) -> list[ProbeResult]:

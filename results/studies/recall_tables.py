@@ -14,8 +14,9 @@ from results.studies.recall_results import (
     ABLATIONS,
     BEST_THREE,
     EVERY_MEMORY,
-    GUIDED,
+    MEDIUM,
     MEDIUM_SUITS,
+    NOT_RUN,
     PROBED_SUITS,
     QUICK_CHECK,
     STANDARD,
@@ -38,7 +39,6 @@ from war_gym.scoring.result import Result
 from war_gym.training.recurrent.catalogue import GENERAL_MEMORIES
 
 NEVER_MET = ("Casual", "HighFirst", "LowFirst")
-NOT_RUN = "not run"
 BENCHMARK, FINDINGS, README = (
     CHECKOUT / page for page in ("docs/benchmark.md", "docs/findings.md", "README.md")
 )
@@ -48,7 +48,7 @@ def publish(results: Results) -> None:
     write_json(CHECKOUT / "war_gym/scoring/references.json", references(results))
     for (page, name), make in TABLES.items():
         fill(page, name, make(results))
-    medium = (results.row(*it, name) for it in (GUIDED, STANDARD) for name in GENERAL_MEMORIES)
+    medium = (results.row(*it, name) for it in MEDIUM for name in GENERAL_MEMORIES)
     figures.save(curves_figure(list(filter(None, medium))), results.folder / "curves.png")
     figures.save(probe_figure(results.probes), results.folder / "probe.png")
     figures.save(recall_and_wins.figure(results), results.folder / "recall-and-wins.png")
@@ -98,11 +98,13 @@ def ablation_table(results: Results) -> str:
 
 
 def gaps_table(results: Results) -> str:
+    def on_both_tracks(name: str) -> list[Result | None]:
+        return [results.row(*column, name) for column in MEDIUM]
+
     def line(name: str) -> list[str]:
-        guided, standard = (results.row(*column, name) for column in (GUIDED, STANDARD))
+        guided, standard = on_both_tracks(name)
         over_gru = (
-            "" if name == "gru" else _gain(row, results.row(*column, "gru"))
-            for row, column in ((guided, GUIDED), (standard, STANDARD))
+            ["", ""] if name == "gru" else map(_gain, (guided, standard), on_both_tracks("gru"))
         )
         return [f"`{name}`", *over_gru, _gain(guided, standard)]
 
@@ -168,7 +170,7 @@ def regret_table(results: Results) -> str:
 
 def readme_table(results: Results) -> str:
     def line(name: str, title: str) -> list[str]:
-        wins = (_won(results, column, name) for column in (GUIDED, STANDARD))
+        wins = (_won(results, column, name) for column in MEDIUM)
         return [title, _recall(results, name, MEDIUM_SUITS, MEDIUM_SUITS), *wins]
 
     titles = {"none": "No memory", "gru": "GRU", "clocks": "Attention with learned clocks"}
