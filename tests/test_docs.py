@@ -7,7 +7,15 @@ import pytest
 from tables import ROOT, succeeded
 
 from results.studies import exact, findings, recall_tables
-from results.studies.recall_results import Results
+from results.studies.recall_results import (
+    ABLATIONS,
+    BEST_THREE,
+    EVERY_MEMORY,
+    QUICK_CHECK,
+    STANDARD,
+    Results,
+    has_default_settings,
+)
 from war_gym.reports.tables import read_csv
 from war_gym.scoring.result import REFERENCES
 from war_gym.training.recurrent.catalogue import GENERAL_MEMORIES, TUNED_LEARNING_RATES
@@ -61,6 +69,15 @@ def test_the_benchmark_page_is_up_to_date_and_the_readme_agrees():
     for (page, name), make in recall_tables.TABLES.items():
         assert make(results) in PAGES[page], name
     assert json.loads(REFERENCES.read_bytes()) == recall_tables.references(results)
+
+
+def test_each_win_rate_in_the_benchmarks_tables_was_trained_with_todays_defaults():
+    results = Results()
+    cells = [(STANDARD, name) for name in ABLATIONS]
+    for column in (*EVERY_MEMORY, *BEST_THREE, QUICK_CHECK):
+        cells += [(column, name) for name in results.memories_in(column)]
+    rows = {(column, name): results.row(*column, name) for column, name in cells}
+    assert [cell for cell, row in rows.items() if row and not has_default_settings(row)] == []
 
 
 def test_each_memorys_default_learning_rate_is_the_best_of_its_tuning_and_inside_the_grid():
