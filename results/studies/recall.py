@@ -17,9 +17,9 @@ from statistics import mean
 from results.studies import recall_tables
 from results.studies.recall_results import (
     ABLATIONS,
+    COMPARED_TRACKS,
     PROBED_SUITS,
     STANDARD,
-    TRACKS,
     Column,
     Results,
     has_default_settings,
@@ -65,7 +65,7 @@ class Options:
     """Any of Easy, Medium and Hard."""
     opponents: tuple[str, ...] = SETTINGS
     """SMF, all, or both."""
-    tracks: tuple[str, ...] = TRACKS
+    tracks: tuple[str, ...] = COMPARED_TRACKS
     """guided, standard, or both."""
     suits: tuple[int, ...] = tuple(PROBED_SUITS)
     """The decks on which the probe trains."""
@@ -76,7 +76,7 @@ class Options:
         self.parts = tuple(check_choice("part", each, PARTS) for each in self.parts)
         self.tasks = tuple(check_choice("task", each, TASK_NAMES) for each in self.tasks)
         self.opponents = tuple(check_choice("opponent", each, SETTINGS) for each in self.opponents)
-        self.tracks = tuple(check_choice("track", each, TRACKS) for each in self.tracks)
+        self.tracks = tuple(check_choice("track", each, COMPARED_TRACKS) for each in self.tracks)
         for suits in self.suits:
             check_choice("number of suits", str(suits), list(map(str, PROBED_SUITS)))
         if self.memories:
@@ -180,7 +180,7 @@ def _train_and_score(results: Results, runs: Path, column: Column, name: str) ->
 def _floor(path: Path, runs: Path, task: str, opponent: str) -> None:
     """The candidates are the fixed rules, and each seed of `none` that this study has trained."""
     sources = {name: f"the fixed rule {name}" for name in (*STRATEGIES, "RuleOfThumb")}
-    for track in TRACKS:
+    for track in COMPARED_TRACKS:
         sweep = runs / Results.published_path(task, opponent, track, "none").stem
         source = f"a network without memory from the {track} track"
         sources |= {cli.path_word(run): source for run in started_runs(sweep)}

@@ -18,7 +18,7 @@ from results.studies.recall_results import (
 from war_gym import Estimate
 from war_gym.probing.figure import memory_styles
 from war_gym.probing.options import deck_rules
-from war_gym.reports.figures import legend, new_figure
+from war_gym.reports.figures import error_bars, legend, new_figure
 from war_gym.training.recurrent.catalogue import GENERAL_MEMORIES, WINDOWED
 
 RECURRENT = tuple(name for name in GENERAL_MEMORIES if name not in ("none", *WINDOWED))
@@ -49,9 +49,8 @@ def figure(results: Results) -> Figure:
     panels = drawn.subplots(1, len(MEDIUM), sharex=True, sharey=True)
     for axes, column in zip(panels, MEDIUM, strict=True):
         for name, pair in _pairs(results, GENERAL_MEMORIES, MEDIUM_SUITS, column).items():
-            value, low, high = 100 * np.array([tuple(each) for each in pair]).T
-            across, up = np.array([value - low, high - value]).T[..., None]
-            axes.errorbar(*value, xerr=across, yerr=up, linewidth=0.8, **styles[name])
+            (recall, across), (wins, up) = (error_bars([each]) for each in pair)
+            axes.errorbar(recall, wins, xerr=across, yerr=up, linewidth=0.8, **styles[name])
         floor = results.read(column.task, column.opponent, "floor")["win_rate"]
         line = axes.axhline(100 * floor, color="0.3", linestyle=":")
         axes.set_title(f"{column.track.capitalize()} track", size=10)

@@ -26,11 +26,11 @@ class Column(NamedTuple):
     track: str
 
 
-TRACKS = ("guided", "standard")
-MEDIUM = tuple(Column("Medium", "SMF", track) for track in TRACKS)
+COMPARED_TRACKS = ("guided", "standard")
+MEDIUM = tuple(Column("Medium", "SMF", track) for track in COMPARED_TRACKS)
 GUIDED, STANDARD = MEDIUM
 EVERY_MEMORY = *MEDIUM, Column("Easy", "all", "standard")
-BEST_THREE = tuple(Column("Hard", "SMF", track) for track in TRACKS)
+BEST_THREE = tuple(Column("Hard", "SMF", track) for track in COMPARED_TRACKS)
 QUICK_CHECK = Column("Easy", "SMF", "standard")
 PROBED_SUITS = {2: (2,), 4: (4, 8), 8: (8,)}  # by the deck of training, the decks of the tests
 MEDIUM_SUITS = 4  # the probe's deck that has as many cards as Medium's

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from war_gym.probing.options import deck_rules
 from war_gym.probing.results import Result
-from war_gym.reports.figures import COLOURS, legend, new_figure
+from war_gym.reports.figures import COLOURS, error_bars, legend, new_figure
 from war_gym.reports.grouping import grouped
 
 Styles = dict[str, dict[str, Any]]
@@ -93,8 +93,8 @@ def _draw_points(
     axes: Axes, results: Sequence[Result], place: Callable[[Result], int], style: dict[str, Any]
 ) -> None:
     if ordered := sorted(results, key=place):
-        value, low, high = 100 * np.array([tuple(each.estimate) for each in ordered]).T
-        axes.errorbar(list(map(place, ordered)), value, [value - low, high - value], **style)
+        value, errors = error_bars(each.estimate for each in ordered)
+        axes.errorbar(list(map(place, ordered)), value, errors, **style)
 
 
 def _cards(result: Result) -> int:

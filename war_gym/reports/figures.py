@@ -1,7 +1,7 @@
 """Figures. The scales and colours can be told apart with every common colour blindness."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -72,6 +72,12 @@ def heatmap(
     return image
 
 
+def error_bars(rates: Iterable[Estimate]) -> tuple[Array, Array]:
+    """The rates in percent, and how far their intervals reach below and above them."""
+    value, low, high = 100 * np.array([tuple(rate) for rate in rates]).T
+    return value, np.array([value - low, high - value])
+
+
 def rate_bars(
     axes: Axes,
     rates: dict[str, Estimate],
@@ -79,11 +85,11 @@ def rate_bars(
     unfinished: Sequence[float] = (),
 ) -> None:
     """Bars in percent, from the top down, with their intervals, then the `unfinished` shares."""
-    value, low, high = 100 * np.array([tuple(rate) for rate in rates.values()]).T
-    bars = axes.barh(list(rates), value, xerr=[value - low, high - value], color=colours)
+    value, errors = error_bars(rates.values())
+    bars = axes.barh(list(rates), value, xerr=errors, color=colours)
     if unfinished:
         axes.barh(list(rates), 100 * np.array(unfinished), left=value, zorder=0, **UNFINISHED)
-    precise = np.max(high - low) < 1
+    precise = errors.sum(0).max() < 1
     labels = [f"{100 * rate:.1f}" if precise else whole_percent(rate) for rate in rates.values()]
     axes.bar_label(bars, labels, padding=3)
     axes.invert_yaxis()
