@@ -45,6 +45,9 @@ CURVES = "--checkpoint-every", "2000000", "--test-games", "4000"
 # A floor is chosen on one seed's deals, and measured on another's. The games are for all opponents.
 CHOOSING_SEED, CHOOSING_GAMES = 1000, 18_000
 MEASURING_SEED, MEASURING_GAMES = 1, 90_000
+# Here `none` was seen to win more with a longer run at a lower rate, so such a run is a candidate.
+LONGER_RUN_FOR = "Easy", "all"
+LONGER_RUN = "--memory", "none", "--learning-rate", "0.003", "--steps", "30000000"
 COUNTER_GAMES = {"Easy": None, "Medium": None, "Hard": 1000}  # of the test, as its search is slow
 Work = tuple[Path, Callable[[], object]]  # a result's file, and what writes it
 
@@ -184,6 +187,9 @@ def _floor(path: Path, runs: Path, task: str, opponent: str) -> None:
         sweep = runs / Results.published_path(task, opponent, track, "none").stem
         source = f"a network without memory from the {track} track"
         sources |= {cli.path_word(run): source for run in started_runs(sweep)}
+    if (task, opponent) == LONGER_RUN_FOR:
+        run = _longer_run(runs, task, opponent)
+        sources[cli.path_word(run)] = "a network without memory, trained past the budget"
 
     def win_rate(player: str, games: int, seed: int) -> Estimate:
         each, rules = games // len(get_players(opponent)), task_rules(TASK_NAMES[task])
@@ -196,6 +202,14 @@ def _floor(path: Path, runs: Path, task: str, opponent: str) -> None:
     candidates = {"/".join(Path(name).parts[-2:]): round(rate, 5) for name, rate in tried.items()}
     floor = {"win_rate": value, "source": sources[best], "low": low, "high": high}
     write_json(path, floor | {"candidates": candidates})
+
+
+def _longer_run(runs: Path, task: str, opponent: str) -> Path:
+    folder = runs / f"{task}-{opponent}-longer-none".lower() / f"seed-{FIRST_SEED}"
+    flags = ["--env", TASK_NAMES[task], "--opponent", opponent, "--seed", str(FIRST_SEED)]
+    flags += *LONGER_RUN, "--checkpoint-every", "10000000"
+    _run("recurrent.py", *(["--resume"] if started_runs(folder) else flags), "--out", folder)
+    return folder
 
 
 def _ceiling(path: Path, task: str, opponent: str) -> None:
