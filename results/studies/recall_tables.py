@@ -115,7 +115,7 @@ def gaps_table(results: Results) -> str:
 def references_table(results: Results) -> str:
     def line(task: str, opponent: str) -> list[str]:
         floor, ceiling = (results.read(task, opponent, end) for end in ("floor", "ceiling"))
-        rate = Estimate(floor["win_rate"], *(floor[end] for end in ("low", "high") if end in floor))
+        rate = Estimate(floor["win_rate"], floor["low"], floor["high"])
         ends = (
             f"{percent(rate)}, {floor['source']}",
             f"{ceiling['win_rate']:.1%}, {ceiling['source']}",
