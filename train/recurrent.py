@@ -151,7 +151,7 @@ def updates(
         "entropy": -options.entropy,
         "target": options.target_weight or 0,
         "prediction": options.prediction_weight,
-        "inverse": options.hindsight_weight,
+        "inverse": 1,  # it trains a model of its own, and so competes with no other loss
         "hindsight": options.hindsight_weight,
     }
     if options.compile:  # a wrapper with the same weights, so checkpoints and exports are as usual
@@ -192,12 +192,18 @@ def train(run: Run, options: RecurrentOptions) -> None:
     from war_gym.training.recurrent.encoder import new_optimizer
     from war_gym.training.recurrent.export import Exporter
     from war_gym.training.recurrent.network import Network
+    from war_gym.training.recurrent.warmup import warm_up
 
     network = Network(options).to(options.device)
     optimizer = new_optimizer(network, options.learning_rate)
     run.details |= network.details()
     learner = TorchLearner("Recurrent PPO", Exporter(network), network=network, optimizer=optimizer)
     with run.training(learner):
+        if run.steps < options.warmup:
+            for loss in warm_up(network, make_envs(options, run.opponents), run.deal_seed):
+                run.log({"warmup/inverse": loss})
+                run.advance(run.steps)
+            run.advance(options.warmup)
         learning = updates(network, optimizer, options, run.opponents, run.deal_seed)
         while run.steps < options.steps:
             optimizer.param_groups[0]["lr"] = run.learning_rate

@@ -7,16 +7,14 @@ grows by a factor of two at whichever end is best, until the best rate lies insi
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from recurrent import check, updates
+from recurrent import check, make_envs, updates
 
-from war_gym import Policy, cli, compare
+from war_gym import cli
 from war_gym.extras import require
 from war_gym.files import check_outputs, write_json
 from war_gym.players.lookup import get_players
 from war_gym.protocol import Track
-from war_gym.training.curve import CURVE_SEEDS
 from war_gym.training.job import checked_opponents
-from war_gym.training.options import games_each
 from war_gym.training.recurrent.options import RecurrentOptions, Task
 
 FIRST_GRID = (0.003, 0.006, 0.012)
@@ -52,9 +50,9 @@ def win_rate(options: Options) -> float:
     import torch
 
     from war_gym.training.recurrent.encoder import new_optimizer
-    from war_gym.training.recurrent.export import numpy_player
     from war_gym.training.recurrent.network import Network
-    from war_gym.training.recurrent.tracing import OneRound
+    from war_gym.training.recurrent.validation import validation_win_rate
+    from war_gym.training.recurrent.warmup import warm_up
     from war_gym.training.run import TRAINING_SEEDS
     from war_gym.training.seeding import seed_everything
 
@@ -62,22 +60,17 @@ def win_rate(options: Options) -> float:
     seed_everything(options.seed)
     network = Network(options).to(options.device)
     optimizer = new_optimizer(network, options.learning_rate)
-    opponents = get_players(options.opponent)
-    learning = updates(network, optimizer, options, opponents, TRAINING_SEEDS + options.seed)
-    count = options.steps // (options.rollout * options.num_envs)
+    opponents, seed = get_players(options.opponent), TRAINING_SEEDS + options.seed
+    if options.warmup:
+        list(warm_up(network, make_envs(options, opponents), seed))
+    learning = updates(network, optimizer, options, opponents, seed + options.warmup)
     try:
-        for done in range(count):
-            optimizer.param_groups[0]["lr"] = options.falling_rate(1 - done / count)
+        for done in range(options.warmup, options.steps, options.rollout * options.num_envs):
+            optimizer.param_groups[0]["lr"] = options.falling_rate(1 - done / options.steps)
             next(learning)
     except FloatingPointError:  # the rate is too high
         return 0.0
-    step, state = numpy_player(OneRound(network))
-    agent = Policy(
-        step, "agent", options.observation, options.env, initial_state=state, scores=True
-    )
-    games = games_each(options.test_games, opponents)
-    result = compare(agent, opponents, games, network.rules, CURVE_SEEDS + options.seed, workers=1)
-    return result.mean_win_rate(agent.label).value
+    return validation_win_rate(network)
 
 
 def search(measure: Callable[[float], float]) -> dict[float, float]:

@@ -1,14 +1,18 @@
 """The hindsight loss, which must find when an action takes effect without being told."""
 
+import json
 import math
 import runpy
+from unittest.mock import patch
 
+import gymnasium
 import pytest
 import torch
-from recurrent_runs import SCRIPT, checked, played, random_actions
-from tables import ROOT
+from recurrent_runs import BRIEF, SCRIPT, checked, played, random_actions
+from tables import ROOT, succeeded
 
 from war_gym.training.recurrent.network import Network
+from war_gym.training.recurrent.warmup import warm_up
 
 ROUNDS = 32
 
@@ -124,3 +128,45 @@ def test_it_is_the_default_of_the_standard_track_alone():
     assert not hasattr(Network(checked(track="standard", hindsight_weight=0)), "hindsight")
     with pytest.raises(ValueError, match="--hindsight-weight needs the round view"):
         checked(memory="gru", observation="full", hindsight_weight=1)
+
+
+@pytest.mark.parametrize(
+    "given, message",
+    [
+        ({"track": "guided", "warmup": 8192}, "--warmup is a part of the hindsight loss"),
+        ({"track": "standard", "warmup": 2_000_001}, "--warmup"),
+        ({"track": "standard", "warmup": 60_000, "steps": 100_000}, "--warmup"),
+        ({"track": "standard", "hindsight_weight": math.nan}, "must be from 0 to 100"),
+    ],
+)
+def test_a_warm_up_or_a_weight_that_cannot_work_is_refused(given, message):
+    with pytest.raises(ValueError, match=message):
+        checked(**given)
+
+
+def test_the_warm_up_trains_the_inverse_model_alone():
+    torch.manual_seed(0)
+    options = checked(track="standard", memory="none", warmup=3 * 8192)
+    network, envs = Network(options), runpy.run_path(str(ROOT / SCRIPT))["make_envs"]
+    before = {name: weights.clone() for name, weights in network.named_parameters()}
+    first, *_, last = warm_up(network, envs(options, "SMF"), seed=0)
+    assert first > -0.02 and last < -0.1
+    for name, weights in network.named_parameters():
+        is_inverse_model = name.startswith("hindsight.") and "predict" not in name
+        assert weights.equal(before[name]) != is_inverse_model, name
+
+
+def test_the_warm_up_counts_towards_the_steps_and_a_resume_does_not_repeat_it(command, tmp_path):
+    kind = type(gymnasium.make_vec("WarRecallEasy-v0", 1))
+
+    def rounds_played(*words):
+        with patch.object(kind, "step", autospec=True, side_effect=kind.step) as step:
+            succeeded(command(SCRIPT, "--out", "run", *words))
+        return sum(6 for call in step.call_args_list if call.args[0].num_envs == 6)
+
+    # Six games make three minibatches, and not four.
+    sizes = "--num-envs", 6, "--minibatches", 4, "--warmup", 200, "--steps", 480
+    assert rounds_played("--track", "standard", "--memory", "none", *BRIEF, *sizes) == 480
+    assert rounds_played("--resume", "--steps", 576) == 96
+    card = json.loads((tmp_path / "run/card.json").read_text())
+    assert (card["steps"], card["options"]["warmup"], card["track"]) == (576, 192, "standard")

@@ -11,6 +11,7 @@ from war_gym.players.base import Player
 
 MAX_TRAINING_SEED = 2**32 - 1
 MAX_LAYER_WIDTH = 4096
+MAX_LOSS_WEIGHT = 100
 MAX_BUFFER = 2**23
 
 
@@ -114,9 +115,17 @@ class RunOptions(TrainingOptions):
 
 
 def check_fractions(options: TrainingOptions, *names: str) -> None:
+    _check_up_to(1, options, names)
+
+
+def check_weights(options: TrainingOptions, *names: str) -> None:
+    _check_up_to(MAX_LOSS_WEIGHT, options, names)
+
+
+def _check_up_to(highest: int, options: TrainingOptions, names: tuple[str, ...]) -> None:
     for name in names:
-        if not 0 <= getattr(options, name) <= 1:
-            raise ValueError(f"{flag(name)} must be from 0 to 1, not {getattr(options, name)}")
+        if not 0 <= (value := getattr(options, name)) <= highest:
+            raise ValueError(f"{flag(name)} must be from 0 to {highest}, not {value}")
 
 
 def games_each(games: int, opponents: list[Player]) -> int:

@@ -6,7 +6,13 @@ from typing import Any, Literal
 from war_gym.limits import check_int
 from war_gym.protocol import BUDGET, Track, check_track, whole_rollouts
 from war_gym.training.arguments import parse_arguments
-from war_gym.training.options import MAX_BUFFER, MAX_LAYER_WIDTH, TrainingOptions, check_fractions
+from war_gym.training.options import (
+    MAX_BUFFER,
+    MAX_LAYER_WIDTH,
+    TrainingOptions,
+    check_fractions,
+    check_weights,
+)
 
 
 @dataclass
@@ -64,7 +70,7 @@ class RecallOptions(TrainingOptions):
         check_int("--rollout", self.rollout, 2, MAX_BUFFER // self.num_envs)
         check_int("--minibatches", self.minibatches, 1)
         check_int("--epochs", self.epochs, 1)
-        check_fractions(self, "target_weight", "prediction_weight")
+        check_weights(self, "target_weight", "prediction_weight")
         check_fractions(self, "gamma", "gae_lambda", "entropy")
         self.memory_arguments()
         self.steps = whole_rollouts(self.steps, self.rollout * self.num_envs)

@@ -10,7 +10,7 @@ from war_gym.envs.versions import get_version
 from war_gym.limits import check_int
 from war_gym.protocol import BUILT_FOR_WAR, task_rules
 from war_gym.rules import Rules, as_rules
-from war_gym.training.options import check_fractions
+from war_gym.training.options import check_fractions, check_weights
 from war_gym.training.recall_options import RecallOptions
 from war_gym.training.recurrent.catalogue import (
     checked_memory,
@@ -22,6 +22,7 @@ Task = Literal["WarRecallEasy-v0", "WarRecallMedium-v0", "WarRecallHard-v0", "Wa
 ROUNDS_PER_UPDATE = 8192
 TARGET_WEIGHTS = {"standard": 0.0, "guided": 0.5, "open": 0.2, None: 0.2}
 MAX_HORIZON = 64
+MAX_WARMUP = 2_000_000  # its rounds are all kept in memory
 
 # A flag whose default depends on other flags is None until `check`, and a number from then on.
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class RecurrentOptions(RecallOptions):
         "prediction_weight": 0.0,
         "prediction_horizon": 1,
         "hindsight_weight": 0.0,
+        "warmup": 0,
         "standardise": 0,
         "win_bonus": 0.0,
         "former_memories": True,
@@ -67,8 +69,11 @@ class RecurrentOptions(RecallOptions):
     prediction_horizon: int = 1
     """How many of the next rounds the prediction loss covers."""
     hindsight_weight: DerivedFloat = None  # type: ignore[assignment]
-    """The weight of the auxiliary losses that learn when an action takes effect, and predict the
+    """The weight of the auxiliary loss that learns when an action takes effect, and predicts the
     cards of that time. The default is 1 on the standard track, and otherwise 0."""
+    warmup: int = 0
+    """Rounds of random play, in whole rollouts, that are replayed to the hindsight loss's inverse
+    model before PPO starts. They count towards --steps."""
     standardise: Literal[0, 1] = 1
     """1 shifts and scales each input by its mean and standard deviation in random play."""
     rollout: DerivedInt = None  # type: ignore[assignment]
@@ -103,7 +108,9 @@ class RecurrentOptions(RecallOptions):
         self._fill_defaults()
         super().check()
         check_int("--prediction-horizon", self.prediction_horizon, 1, MAX_HORIZON)
-        check_fractions(self, "win_bonus", "hindsight_weight")
+        check_fractions(self, "win_bonus")
+        check_weights(self, "hindsight_weight")
+        self._check_warmup()
         if self.observation != "round":
             self.prediction_weight = 0.0  # the other views do not show the deciding cards
             if self.memory in BUILT_FOR_WAR:
@@ -117,6 +124,12 @@ class RecurrentOptions(RecallOptions):
             raise ValueError(
                 "--hindsight-weight needs the round view, which shows the cards played"
             )
+
+    def _check_warmup(self) -> None:
+        check_int("--warmup", self.warmup, 0, min(MAX_WARMUP, self.steps // 2))
+        if self.warmup and not self.hindsight_weight:
+            raise ValueError("--warmup is a part of the hindsight loss; add --hindsight-weight 1")
+        self.warmup -= self.warmup % (self.rollout * self.num_envs)
 
     def _fill_defaults(self) -> None:
         """Some defaults depend on the track, the task or the memory."""
