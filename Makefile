@@ -150,6 +150,7 @@ recall-%: .venv/with-train
 
 recall:
 	$(PYTHON) -m results.studies.recall
+	$(PYTHON) -m results.studies.trials
 
 intervals:
 	$(PYTHON) -m results.studies.intervals

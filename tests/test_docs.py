@@ -8,13 +8,12 @@ from tables import ROOT, succeeded
 
 from results.studies import exact, findings, recall_tables
 from results.studies.recall_results import (
-    ABLATIONS,
     BEST_THREE,
     EVERY_MEMORY,
     QUICK_CHECK,
-    STANDARD,
+    VARIANTS,
+    Cell,
     Results,
-    has_default_settings,
 )
 from war_gym.reports.tables import read_csv
 from war_gym.scoring.result import REFERENCES
@@ -73,11 +72,10 @@ def test_the_benchmark_page_is_up_to_date_and_the_readme_agrees():
 
 def test_each_win_rate_in_the_benchmarks_tables_was_trained_with_todays_defaults():
     results = Results()
-    cells = [(STANDARD, name) for name in ABLATIONS]
+    cells = list(VARIANTS)
     for column in (*EVERY_MEMORY, *BEST_THREE, QUICK_CHECK):
-        cells += [(column, name) for name in results.memories_in(column)]
-    rows = {(column, name): results.row(*column, name) for column, name in cells}
-    assert [cell for cell, row in rows.items() if row and not has_default_settings(row)] == []
+        cells += [Cell(column, name) for name in results.memories_in(column)]
+    assert [cell for cell in cells if not results.is_current(cell)] == []
 
 
 def test_each_memorys_default_learning_rate_is_the_best_of_its_tuning_and_inside_the_grid():

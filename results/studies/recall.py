@@ -16,13 +16,12 @@ from statistics import mean
 
 from results.studies import recall_tables
 from results.studies.recall_results import (
-    ABLATIONS,
     COMPARED_TRACKS,
     PROBED_SUITS,
-    STANDARD,
+    VARIANTS,
+    Cell,
     Column,
     Results,
-    has_default_settings,
 )
 from results.studies.timings import CHECKOUT
 from war_gym import Estimate, cli, compare, score, solve
@@ -38,16 +37,15 @@ from war_gym.scoring.method import TASK_NAMES
 from war_gym.training.folders import started_runs
 from war_gym.training.recurrent.catalogue import GENERAL_MEMORIES, WINDOWED
 
-PARTS = ("tuning", "probe", "runs", "ablations", "floors", "ceilings")
+PARTS = ("tuning", "probe", "runs", "variants", "floors", "ceilings")
 COMPILED = ("deltanet", "transformer", "clocks")  # the memories that --compile speeds up
 FIRST_SEED = 1
 CURVES = "--checkpoint-every", "2000000", "--test-games", "4000"
 # A floor is chosen on one seed's deals, and measured on another's. The games are for all opponents.
 CHOOSING_SEED, CHOOSING_GAMES = 1000, 18_000
 MEASURING_SEED, MEASURING_GAMES = 1, 90_000
-# Here `none` was seen to win more with a longer run at a lower rate, so such a run is a candidate.
-LONGER_RUN_FOR = "Easy", "all"
-LONGER_RUN = "--memory", "none", "--learning-rate", "0.003", "--steps", "30000000"
+# A floor is no baseline, so its network may have more rounds than the budget, and the meets target.
+FLOOR_RUN = "--memory", "none", "--learning-rate", "0.003", "--steps", "30000000"
 COUNTER_GAMES = {"Easy": None, "Medium": None, "Hard": 1000}  # of the test, as its search is slow
 Work = tuple[Path, Callable[[], object]]  # a result's file, and what writes it
 
@@ -60,7 +58,7 @@ class Options:
     """
 
     parts: tuple[str, ...] = PARTS
-    """Any of tuning, probe, runs, ablations, floors and ceilings. After tuning, copy each best
+    """Any of tuning, probe, runs, variants, floors and ceilings. After tuning, copy each best
     rate to war_gym/training/recurrent/catalogue.py."""
     memories: tuple[str, ...] | None = None
     """By default, those of the manual's tables."""
@@ -97,11 +95,11 @@ def main() -> None:
         _make_missing((results.path("tuning", it), partial(_tune, results, it)) for it in memories)
     for suits in options.suits if "probe" in options.parts else ():
         _probe(memories, suits)
-    for column, memory in _cells(options) if "runs" in options.parts else ():
-        _train_and_score(results, options.runs, column, memory)
-    for name, memory in ABLATIONS.items() if "ablations" in options.parts else ():
-        if memory in memories:
-            _train_and_score(results, options.runs, STANDARD, name)
+    for cell in _cells(options) if "runs" in options.parts else ():
+        _train_and_score(results, options.runs, cell)
+    for cell in VARIANTS if "variants" in options.parts else ():
+        if cell.memory in memories and cell.column.task in options.tasks:
+            _train_and_score(results, options.runs, cell)
     for task, opponent in product(options.tasks, options.opponents):
         work: list[Work] = []
         if "floors" in options.parts:
@@ -123,6 +121,12 @@ def _make_missing(work: Iterator[Work]) -> None:
 
 def _run(script: str, *words: object) -> None:
     subprocess.run([sys.executable, CHECKOUT / "train" / script, *map(str, words)], check=True)
+
+
+def _train(folder: Path, flags: list[str], compiled: bool = False) -> None:
+    """Start a run with these flags, or go on with the one that is in `folder`."""
+    words = ["--resume"] if started_runs(folder) else flags
+    _run("recurrent.py", *words, *["--compile"] * compiled, "--out", folder)
 
 
 def _tune(results: Results, memory: str) -> None:
@@ -152,44 +156,34 @@ def _probe(memories: tuple[str, ...], suits: int) -> None:
             write_json(path, as_json([result]))
 
 
-def _cells(options: Options) -> Iterator[tuple[Column, str]]:
+def _cells(options: Options) -> Iterator[Cell]:
     """The results are read again for each column, since Hard's memories depend on Medium's."""
     for column in map(Column._make, product(options.tasks, options.opponents, options.tracks)):
-        for_floor = ["none"] * (column.track == "guided")
-        memories = options.memories or dict.fromkeys(for_floor + Results().memories_in(column))
-        yield from ((column, memory) for memory in memories)
+        memories = options.memories or Results().memories_in(column)
+        yield from (Cell(column, memory) for memory in memories)
 
 
-def _train_and_score(results: Results, runs: Path, column: Column, name: str) -> None:
-    """`name` is that of a memory, or of an ablation."""
-    if (row := results.row(*column, name)) and has_default_settings(row):
+def _train_and_score(results: Results, runs: Path, cell: Cell) -> None:
+    if results.is_current(cell):
         return
-    (task, opponent, track), path = column, results.published_path(*column, name)
+    (task, opponent, track), path = cell.column, results.published_path(*cell.column, cell.name)
     folder = runs / path.stem
     cli.say(f"Making {path.name}")
     flags = ["--track", track, "--env", TASK_NAMES[task], "--opponent", opponent]
-    flags += "--memory", (memory := ABLATIONS.get(name, name))
-    flags += "--seed", str(FIRST_SEED), "--seeds", str(MIN_SEEDS), *CURVES
-    if name in ABLATIONS:
-        flags += "--hindsight-weight", "0"
-    if started_runs(folder):
-        flags = ["--resume"]
-    if memory in COMPILED:
-        flags.append("--compile")
-    _run("recurrent.py", *flags, "--out", folder)
-    score(folder, opponent=opponent, name=name).save(path)
+    flags += "--memory", cell.memory, "--seed", str(FIRST_SEED), "--seeds", str(MIN_SEEDS), *CURVES
+    # These are spelled out, so that the row's command stays right when a default changes.
+    flags += (str(word) for setting in cell.settings().items() for word in setting)
+    _train(folder, flags, compiled=cell.memory in COMPILED)
+    score(folder, opponent=opponent, name=cell.name).save(path)
 
 
 def _floor(path: Path, runs: Path, task: str, opponent: str) -> None:
-    """The candidates are the fixed rules, and each seed of `none` that this study has trained."""
+    """The candidates are the fixed rules, and a network without memory that is trained for this."""
+    folder = runs / f"{task}-{opponent}-longer-none".lower() / f"seed-{FIRST_SEED}"
+    flags = ["--env", TASK_NAMES[task], "--opponent", opponent, "--seed", str(FIRST_SEED)]
+    _train(folder, [*flags, *FLOOR_RUN, "--checkpoint-every", "10000000"])
     sources = {name: f"the fixed rule {name}" for name in (*STRATEGIES, "RuleOfThumb")}
-    for track in COMPARED_TRACKS:
-        sweep = runs / Results.published_path(task, opponent, track, "none").stem
-        source = f"a network without memory from the {track} track"
-        sources |= {cli.path_word(run): source for run in started_runs(sweep)}
-    if (task, opponent) == LONGER_RUN_FOR:
-        run = _longer_run(runs, task, opponent)
-        sources[cli.path_word(run)] = "a network without memory, trained past the budget"
+    sources[cli.path_word(folder)] = "a network without memory, trained past the budget"
 
     def win_rate(player: str, games: int, seed: int) -> Estimate:
         each, rules = games // len(get_players(opponent)), task_rules(TASK_NAMES[task])
@@ -202,14 +196,6 @@ def _floor(path: Path, runs: Path, task: str, opponent: str) -> None:
     candidates = {"/".join(Path(name).parts[-2:]): round(rate, 5) for name, rate in tried.items()}
     floor = {"win_rate": value, "source": sources[best], "low": low, "high": high}
     write_json(path, floor | {"candidates": candidates})
-
-
-def _longer_run(runs: Path, task: str, opponent: str) -> Path:
-    folder = runs / f"{task}-{opponent}-longer-none".lower() / f"seed-{FIRST_SEED}"
-    flags = ["--env", TASK_NAMES[task], "--opponent", opponent, "--seed", str(FIRST_SEED)]
-    flags += *LONGER_RUN, "--checkpoint-every", "10000000"
-    _run("recurrent.py", *(["--resume"] if started_runs(folder) else flags), "--out", folder)
-    return folder
 
 
 def _ceiling(path: Path, task: str, opponent: str) -> None:

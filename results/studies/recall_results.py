@@ -26,6 +26,26 @@ class Column(NamedTuple):
     track: str
 
 
+class Cell(NamedTuple):
+    """A row of the benchmark: a memory in a column, with the defaults or a variant of them."""
+
+    column: Column
+    memory: str
+    variant: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.memory}-{self.variant}" if self.variant else self.memory
+
+    def settings(self) -> dict[str, float]:
+        """By flag, the values that a run of this cell has today for the options that vary."""
+        task, _, track = self.column
+        changes = VARIANT_OPTIONS.get(self.variant, {})
+        options = RecurrentOptions(env=TASK_NAMES[task], track=track, memory=self.memory, **changes)  # type: ignore[arg-type]
+        options.check()
+        return {flag(name): getattr(options, name) for name in VARIED}
+
+
 COMPARED_TRACKS = ("guided", "standard")
 MEDIUM = tuple(Column("Medium", "SMF", track) for track in COMPARED_TRACKS)
 GUIDED, STANDARD = MEDIUM
@@ -34,10 +54,28 @@ BEST_THREE = tuple(Column("Hard", "SMF", track) for track in COMPARED_TRACKS)
 QUICK_CHECK = Column("Easy", "SMF", "standard")
 PROBED_SUITS = {2: (2,), 4: (4, 8), 8: (8,)}  # by the deck of training, the decks of the tests
 MEDIUM_SUITS = 4  # the probe's deck that has as many cards as Medium's
-# By the name of its row in STANDARD, each memory that is also trained without the hindsight loss.
-ABLATIONS = {f"{memory}-no-hindsight": memory for memory in ("gru", "clocks")}
+VARIANT_OPTIONS: dict[str, dict[str, Any]] = {
+    "no-hindsight": {"hindsight_weight": 0},
+    "warmup": {"prediction_weight": 4, "hindsight_weight": 4, "warmup": 500_000},
+}
+NO_HINDSIGHT = tuple(Cell(STANDARD, memory, "no-hindsight") for memory in ("gru", "clocks"))
+WARMED_UP = tuple(
+    Cell(Column("Hard", "SMF", "standard"), memory, "warmup") for memory in ("clocks", "deltanet")
+)
+VARIANTS = *NO_HINDSIGHT, *WARMED_UP
+# By its name in results/studies/trials.py, each change to the trainer that was tried.
+TRIALS = {
+    "defaults": "None",
+    "rollout": "Rollouts twice as long",
+    "win-bonus": "A reward of 1 for the win",
+    "weights": "A weight of 4 for both prediction losses",
+    "replay": "Replaying the last 16 rollouts for both prediction losses",
+    "sharing": "A policy that reads the hindsight head's predictions",
+    "growing": "Half of the deck for the first 40% of the rounds",
+}
 NOT_RUN = "not run"  # a table's cell for a result that is missing
-DERIVED = ("learning_rate", "rollout", "hindsight_weight")  # options whose defaults vary by row
+# The options that vary by row.
+VARIED = "learning_rate", "rollout", "prediction_weight", "hindsight_weight", "warmup"
 
 
 class Results:
@@ -83,6 +121,13 @@ class Results:
         )
         return next(found, None)
 
+    def is_current(self, cell: Cell) -> bool:
+        """Whether the cell has a row, whose command has the settings that the cell has today."""
+        if not (row := self.row(*cell.column, cell.name)):
+            return False
+        given = dict(pairwise(shlex.split(row.training.commands[0])))
+        return all(float(given.get(key, "nan")) == value for key, value in cell.settings().items())
+
     def probe(self, memory: str, suits: int, test_suits: int) -> ProbeResult | None:
         wanted = memory, suits, test_suits
         return next(
@@ -105,20 +150,3 @@ class Results:
     def references(self, task: str, opponent: str) -> dict[str, Any]:
         ends = {end: self.read(task, opponent, end) for end in ("floor", "ceiling")}
         return {end: {key: ends[end][key] for key in ("win_rate", "source")} for end in ends}
-
-
-def has_default_settings(row: Result) -> bool:
-    """Whether today's defaults for its task, track and memory are those that trained a row.
-
-    An ablation differs from them in its one flag.
-    """
-    words, made = shlex.split(row.training.commands[0]), row.training
-    defaults = RecurrentOptions(env=row.task, track=made.track, memory=str(made.memory))  # type: ignore[arg-type]
-    defaults.check()
-    if row.name in ABLATIONS:
-        defaults.hindsight_weight = 0
-    given = dict(pairwise(words))
-    numbers = (name for name in DERIVED if flag(name) in given)
-    return given.get("--track", made.track) == made.track and all(
-        float(given[flag(name)]) == getattr(defaults, name) for name in numbers
-    )

@@ -4,22 +4,26 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import product
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 import numpy as np
+from scipy import stats
 
 from results.studies import recall_and_wins
 from results.studies.pages import fill, markdown
 from results.studies.recall_results import (
-    ABLATIONS,
     BEST_THREE,
     EVERY_MEMORY,
     MEDIUM,
     MEDIUM_SUITS,
+    NO_HINDSIGHT,
     NOT_RUN,
     PROBED_SUITS,
     QUICK_CHECK,
-    STANDARD,
+    TRIALS,
+    WARMED_UP,
+    Cell,
     Column,
     Results,
 )
@@ -88,13 +92,12 @@ def wins_table(columns: Sequence[Column], results: Results) -> str:
     return markdown(["Memory", *titles], rows)
 
 
-def ablation_table(results: Results) -> str:
-    def line(ablation: str, memory: str) -> list[str]:
-        without, standard = (results.row(*STANDARD, name) for name in (ablation, memory))
-        return [f"`{memory}`", _won(results, STANDARD, ablation), _gain(standard, without)]
+def variants_table(cells: Sequence[Cell], change: str, results: Results) -> str:
+    def line(cell: Cell) -> list[str]:
+        varied, usual = (results.row(*cell.column, name) for name in (cell.name, cell.memory))
+        return [f"`{cell.memory}`", _won(results, cell.column, cell.name), _gain(varied, usual)]
 
-    header = "Memory", "Wins without hindsight", "Points gained by it"
-    return markdown(header, (line(*each) for each in ABLATIONS.items()))
+    return markdown(["Memory", f"Wins {change}", "Points over the defaults"], map(line, cells))
 
 
 def gaps_table(results: Results) -> str:
@@ -110,6 +113,25 @@ def gaps_table(results: Results) -> str:
 
     header = "Memory", "Guided, less the GRU", "Standard, less the GRU", "Guided less standard"
     return markdown(header, map(line, GENERAL_MEMORIES))
+
+
+def trials_table(results: Results) -> str:
+    """Each seed plays its own deals, so Student's t over the seeds covers the deals too."""
+
+    def by_seed(trial: str) -> list[float]:
+        return list(results.read("trial", trial).get("win_rates", {}).values())
+
+    def line(trial: str, change: str) -> list[str]:
+        rates, defaults = by_seed(trial), by_seed("defaults")
+        if not (rates and defaults):
+            return [change, NOT_RUN, NOT_RUN]
+        won = Estimate(mean(rates), *stats.ttest_1samp(rates, 0).confidence_interval())
+        if trial == "defaults":
+            return [change, percent(won), ""]
+        ends = stats.ttest_ind(rates, defaults, equal_var=False).confidence_interval()
+        return [change, percent(won), points(Estimate(won - mean(defaults), *ends))]
+
+    return markdown(["Change", "Wins", "Points gained"], (line(*it) for it in TRIALS.items()))
 
 
 def references_table(results: Results) -> str:
@@ -198,7 +220,9 @@ TABLES: dict[tuple[Path, str], Callable[[Results], str]] = {
     (BENCHMARK, "quick check"): partial(wins_table, [QUICK_CHECK]),
     (FINDINGS, "recall and wins"): recall_and_wins.table,
     (FINDINGS, "gaps"): gaps_table,
-    (FINDINGS, "hindsight"): ablation_table,
+    (FINDINGS, "hindsight"): partial(variants_table, NO_HINDSIGHT, "without hindsight"),
+    (FINDINGS, "warm-up"): partial(variants_table, WARMED_UP, "with the warm-up and the weights"),
+    (FINDINGS, "trials"): trials_table,
     (BENCHMARK, "references"): references_table,
     (BENCHMARK, "tuning"): tuning_table,
     (BENCHMARK, "shipped"): shipped_table,
