@@ -146,7 +146,8 @@ def test_the_published_results_are_whole_small_and_free_of_paths():
         made = row.training
         assert row.setting.is_current and row.games == row.test_games and not row.provisional
         assert made.track and made.parameters and made.commands and len(row.curves) >= 3
-        assert row.name.endswith("-no-hindsight") == ("--hindsight-weight 0" in made.commands[0])
+        lacks_the_loss = made.track == "standard" and "--hindsight-weight 0" in made.commands[0]
+        assert row.name.endswith("-no-hindsight") == lacks_the_loss
     for path in saved.PUBLISHED.iterdir():
         assert (
             not re.search(r"""[" ](/\w+){2,}[/" ]""", path.read_text())
