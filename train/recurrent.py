@@ -151,7 +151,7 @@ def updates(
         "entropy": -options.entropy,
         "target": options.target_weight or 0,
         "prediction": options.prediction_weight,
-        "inverse": 1,  # it trains a model of its own, and so competes with no other loss
+        "inverse": 1,  # no other loss trains the inverse model, so there is nothing to balance
         "hindsight": options.hindsight_weight,
     }
     if options.compile:  # a wrapper with the same weights, so checkpoints and exports are as usual

@@ -51,7 +51,7 @@ def win_rate(options: Options) -> float:
 
     from war_gym.training.recurrent.encoder import new_optimizer
     from war_gym.training.recurrent.network import Network
-    from war_gym.training.recurrent.validation import validation_win_rate
+    from war_gym.training.recurrent.validation import take_updates, validation_win_rate
     from war_gym.training.recurrent.warmup import warm_up
     from war_gym.training.run import TRAINING_SEEDS
     from war_gym.training.seeding import seed_everything
@@ -65,9 +65,7 @@ def win_rate(options: Options) -> float:
         list(warm_up(network, make_envs(options, opponents), seed))
     learning = updates(network, optimizer, options, opponents, seed + options.warmup)
     try:
-        for done in range(options.warmup, options.steps, options.rollout * options.num_envs):
-            optimizer.param_groups[0]["lr"] = options.falling_rate(1 - done / options.steps)
-            next(learning)
+        take_updates(learning, optimizer, options)
     except FloatingPointError:  # the rate is too high
         return 0.0
     return validation_win_rate(network)

@@ -6,12 +6,11 @@ is a file, which is not made again while it is there.
 
 import random
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from itertools import chain, islice
 from typing import Any
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import numpy as np
 import torch
@@ -28,7 +27,7 @@ from war_gym.limits import check_choice
 from war_gym.training.recurrent.encoder import new_optimizer
 from war_gym.training.recurrent.network import Network, Outputs
 from war_gym.training.recurrent.options import RecurrentOptions
-from war_gym.training.recurrent.validation import validation_win_rate
+from war_gym.training.recurrent.validation import take_updates, validation_win_rate
 from war_gym.training.run import TRAINING_SEEDS
 from war_gym.training.seeding import seed_everything
 
@@ -119,31 +118,26 @@ class SmallDeck(VectorWrapper):
         return np.concatenate(parts, axis=1)
 
 
-def win_rate(trial: str, seed: int, steps: int = STEPS, games: int = VALIDATION_GAMES) -> float:
+def win_rate(trial: str, seed: int) -> float:
     """Train one run, and return its win rate on validation deals."""
     options = RecurrentOptions(env="WarRecallMedium-v0", track="standard", memory="gru", seed=seed)
-    options = replace(options, steps=steps, test_games=games, **FLAGS.get(trial, {}))
+    options = replace(options, steps=STEPS, test_games=VALIDATION_GAMES, **FLAGS.get(trial, {}))
     options.check()
     seed_everything(seed)
     network = (SharingNetwork if trial == "sharing" else Network)(options)
     optimizer = new_optimizer(network, options.learning_rate)
-    count = options.steps // (options.rollout * options.num_envs)
 
-    def updates(envs: Any, deal_seed: int) -> Iterator[object]:
-        losses = ReplayingLosses() if trial == "replay" else trainer.losses
-        learning = trainer.updates(network, optimizer, options, "SMF", deal_seed)
-        while True:
-            with patch.multiple(trainer, make_envs=lambda *_: envs, losses=losses):
-                figures = next(learning)
-            yield figures
-
-    learning = updates(trainer.make_envs(options, "SMF"), TRAINING_SEEDS + seed)
+    games = [trainer.make_envs(options, "SMF")]
+    learning = trainer.updates(network, optimizer, options, "SMF", TRAINING_SEEDS + seed)
     if trial == "growing":
-        small = updates(SmallDeck(options), TRAINING_SEEDS - seed)
+        games.insert(0, SmallDeck(options))
+        small = trainer.updates(network, optimizer, options, "SMF", TRAINING_SEEDS - seed)
+        count = options.steps // (options.rollout * options.num_envs)
         learning = chain(islice(small, round(SMALL_SHARE * count)), learning)
-    for done in range(count):
-        optimizer.param_groups[0]["lr"] = options.falling_rate(1 - done / count)
-        next(learning)
+    losses = ReplayingLosses() if trial == "replay" else trainer.losses
+    # Each series of updates makes its games when it starts, and so gets the next of these.
+    with patch.multiple(trainer, make_envs=Mock(side_effect=games), losses=losses):
+        take_updates(learning, optimizer, options)
     return validation_win_rate(network)
 
 
